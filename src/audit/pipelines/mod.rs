@@ -1,0 +1,1 @@
+//! How scores and ranks depend on the evaluation pipeline.

@@ -1,0 +1,115 @@
+//! The terminal: results on standard output; progress, notes and warnings on standard error.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::data::Origin;
+use crate::error::Error;
+use crate::observer::Observer;
+use crate::report::terminal::{paragraph, plain};
+
+/// Work shorter than this shows no progress.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub(super) struct Console {
+    quiet: bool,
+    bar: ProgressBar,
+    started: Instant,
+    /// The command as it was typed, for provenance.
+    pub command: String,
+}
+
+impl Console {
+    pub fn new(quiet: bool, args: &[OsString]) -> Self {
+        // The first Ctrl-C unwinds, so that staged files are removed; a second one does not wait.
+        let _ = ctrlc::set_handler(|| {
+            if INTERRUPTED.swap(true, Ordering::Relaxed) {
+                std::process::exit(130);
+            }
+        });
+        let target =
+            if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+        let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {msg}")
+            .expect("the template is valid")
+            .tick_strings(&[
+                "[==    ]", "[ ==   ]", "[  ==  ]", "[   == ]", "[    ==]", "[=    =]", "",
+            ]);
+        let quoted = |arg: &OsString| match arg.to_string_lossy() {
+            word if word.chars().all(|c| c.is_alphanumeric() || "-_./=:,".contains(c)) => {
+                word.into_owned()
+            }
+            word => format!("'{}'", word.replace('\'', r"'\''")),
+        };
+        let words: Vec<String> = args.iter().skip(1).map(quoted).collect();
+        Self {
+            quiet,
+            bar: ProgressBar::with_draw_target(None, target).with_style(style),
+            started: Instant::now(),
+            command: format!("mirtle {}", words.join(" ")),
+        }
+    }
+
+    /// Prints a summary, already made safe by [`crate::report::terminal`], unless `--quiet`.
+    pub fn summary(&self, text: &str) {
+        if !self.quiet {
+            self.result(text);
+        }
+    }
+
+    /// Prints what a command exists to print. A closed pipe is not an error.
+    pub fn result(&self, text: &str) {
+        self.bar.finish_and_clear();
+        let _ = io::stdout().write_all(text.as_bytes());
+    }
+
+    pub fn note(&self, text: &str) {
+        if !self.quiet {
+            self.aside(&paragraph("note: ", text));
+        }
+    }
+
+    pub fn warn(&self, text: &str) {
+        self.aside(&paragraph("warning: ", text));
+    }
+
+    /// Prints the notes and then the warnings.
+    pub fn remarks(&self, origin: &Origin) {
+        origin.notes.iter().for_each(|note| self.note(note));
+        origin.warnings.iter().for_each(|warning| self.warn(warning));
+    }
+
+    pub fn error(&self, error: &Error) {
+        self.bar.finish_and_clear();
+        let lines: Vec<String> = error.to_string().split('\n').map(plain).collect();
+        self.aside(&format!("error: {}\n", lines.join("\n")));
+    }
+
+    fn aside(&self, text: &str) {
+        let _ = self.bar.suspend(|| io::stderr().write_all(text.as_bytes()));
+    }
+}
+
+impl Observer for Console {
+    fn progress(&self, stage: &str) {
+        if self.started.elapsed() > PATIENCE && !self.bar.is_finished() {
+            self.bar.set_message(plain(stage));
+            self.bar.tick();
+        }
+    }
+
+    fn cancelled(&self) -> bool {
+        INTERRUPTED.load(Ordering::Relaxed)
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

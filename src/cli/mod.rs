@@ -1,0 +1,71 @@
+//! The command line: one small file per command, each of which parses, calls and prints.
+
+mod console;
+mod import;
+mod input;
+mod pipelines;
+
+use std::ffi::OsString;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::{Error, ErrorKind, Result};
+use console::Console;
+
+/// Find out what an AI benchmark really measures.
+#[derive(Parser)]
+#[command(name = "mirtle", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use [default: one per core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Print only warnings and errors
+    #[arg(long, short, global = true)]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Pipelines(pipelines::Args),
+    Import(import::Args),
+}
+
+impl Command {
+    /// Runs the command and returns its exit status.
+    fn run(self, console: &Console) -> Result<u8> {
+        match self {
+            Self::Pipelines(args) => args.run(console).map(|()| 0),
+            Self::Import(args) => args.run(console).map(|()| 0),
+        }
+    }
+}
+
+/// Runs the `mirtle` command on `args`, the first of which is the program, and returns its exit status.
+pub fn run_command<T: Into<OsString>>(args: impl IntoIterator<Item = T>) -> u8 {
+    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    let cli = match Cli::try_parse_from(&args) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return if usage.use_stderr() { 2 } else { 0 };
+        }
+    };
+    let console = Console::new(cli.quiet, &args);
+    let outcome = rayon::ThreadPoolBuilder::new()
+        .num_threads(cli.threads.map_or(0, usize::from))
+        .build()
+        .map_err(|cause| {
+            Error::usage(format!("cannot start threads: {cause}")).help("lower --threads")
+        })
+        .and_then(|pool| pool.install(|| cli.command.run(&console)));
+    outcome.unwrap_or_else(|error| {
+        console.error(&error);
+        match error.kind() {
+            ErrorKind::Usage => 2,
+            ErrorKind::Interrupted => 130,
+            _ => 1,
+        }
+    })
+}

@@ -1,0 +1,104 @@
+//! The item catalogue: what each item is called, and where it is filed.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::Attribute;
+use crate::stats::{mix, name_key};
+
+/// The benchmark of an item that states none.
+pub(crate) const UNNAMED: &str = "unnamed";
+
+/// One question. `benchmark` and `id` identify it; any other field is empty when not stated.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Item {
+    pub id: String,
+    pub benchmark: String,
+    pub subset: String,
+    pub construct: String,
+    pub text: String,
+    /// The number of options of a multiple-choice item.
+    pub choices: Option<u32>,
+}
+
+impl Item {
+    /// A hash of the item's identity, for folds that must not depend on the order of the input.
+    pub fn key(&self) -> u64 {
+        mix(name_key(&self.benchmark), name_key(&self.id))
+    }
+}
+
+/// The items of one benchmark (`subset` empty) or of one of its subsets.
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    pub benchmark: String,
+    pub subset: String,
+    pub items: Vec<usize>,
+}
+
+/// Every item, in input order, and the item table's other columns.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Items {
+    pub list: Vec<Item>,
+    pub attributes: Vec<Attribute>,
+}
+
+impl Items {
+    pub fn new(list: Vec<Item>) -> Self {
+        Self { list, attributes: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    /// Each item's value in a standard or user-supplied column.
+    pub fn column(&self, name: &str) -> Option<Vec<&str>> {
+        let field = |get: fn(&Item) -> &str| Some(self.list.iter().map(get).collect());
+        match name.to_ascii_lowercase().as_str() {
+            "benchmark" => field(|item| &item.benchmark),
+            "subset" => field(|item| &item.subset),
+            "construct" => field(|item| &item.construct),
+            _ => {
+                Some(super::attribute(&self.attributes, name)?.iter().map(String::as_str).collect())
+            }
+        }
+    }
+
+    /// The benchmarks, sorted by name.
+    pub fn benchmarks(&self) -> Vec<Group> {
+        self.grouped(|_| "")
+    }
+
+    /// The subsets, sorted by benchmark and name. Items that state none form a subset named "".
+    pub fn subsets(&self) -> Vec<Group> {
+        self.grouped(|item| &item.subset)
+    }
+
+    fn grouped(&self, subset: fn(&Item) -> &str) -> Vec<Group> {
+        let mut groups: BTreeMap<(&str, &str), Vec<usize>> = BTreeMap::new();
+        for (i, item) in self.list.iter().enumerate() {
+            groups.entry((&item.benchmark, subset(item))).or_default().push(i);
+        }
+        let group = |((benchmark, subset), items): ((&str, &str), _)| Group {
+            benchmark: benchmark.into(),
+            subset: subset.into(),
+            items,
+        };
+        groups.into_iter().map(group).collect()
+    }
+
+    /// The items' headers in a wide table: the id, or `BENCHMARK::ID` where ids collide.
+    pub fn headers(&self) -> Vec<String> {
+        let mut uses: FxHashMap<&str, usize> = FxHashMap::default();
+        for item in &self.list {
+            *uses.entry(&item.id).or_default() += 1;
+        }
+        let header = |item: &Item| match uses[item.id.as_str()] {
+            1 => item.id.clone(),
+            _ => format!("{}::{}", item.benchmark, item.id),
+        };
+        self.list.iter().map(header).collect()
+    }
+}

@@ -1,0 +1,228 @@
+//! The models x items matrix, stored item by item in about a byte per cell.
+
+use std::ops::Range;
+
+/// One observed response: the mean score of its runs, and how many independent runs they are worth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Cell {
+    pub score: f32,
+    pub weight: f32,
+}
+
+impl Cell {
+    pub const MISSING: Self = Self { score: 0.0, weight: 0.0 };
+
+    /// The score of a single run.
+    pub const fn new(score: f32) -> Self {
+        Self { score, weight: 1.0 }
+    }
+}
+
+/// The cells that every palette starts with, so that binary data has fixed codes.
+const FIXED: [Cell; 3] = [Cell::MISSING, Cell::new(0.0), Cell::new(1.0)];
+
+/// Cells as one-byte codes while at most 256 are distinct, and in full after that.
+#[derive(Clone, Debug)]
+enum Cells {
+    Coded { codes: Vec<u8>, palette: Vec<Cell> },
+    Full(Vec<Cell>),
+}
+
+impl Cells {
+    fn len(&self) -> usize {
+        match self {
+            Self::Coded { codes, .. } => codes.len(),
+            Self::Full(cells) => cells.len(),
+        }
+    }
+
+    #[inline]
+    fn get(&self, at: usize) -> Cell {
+        match self {
+            Self::Coded { codes, palette } => palette[usize::from(codes[at])],
+            Self::Full(cells) => cells[at],
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, cell: Cell) {
+        match self {
+            Self::Full(cells) => cells.push(cell),
+            Self::Coded { codes, palette } => {
+                // No branch on the score: for binary data it would be a coin toss.
+                let binary = u8::from(cell == FIXED[1]) + 2 * u8::from(cell == FIXED[2]);
+                if binary > 0 {
+                    return codes.push(binary);
+                }
+                let code = palette.iter().position(|&known| known == cell).unwrap_or_else(|| {
+                    palette.push(cell);
+                    palette.len() - 1
+                });
+                match u8::try_from(code) {
+                    Ok(code) => codes.push(code),
+                    Err(_) => {
+                        let known = codes.iter().map(|&code| palette[usize::from(code)]);
+                        *self = Self::Full(known.chain([cell]).collect());
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Responses by item. An item that most models answered has a cell for each; any other lists its models.
+#[derive(Clone, Debug)]
+pub(crate) struct Matrix {
+    models: usize,
+    cells: Cells,
+    listed: Vec<u32>,
+    /// Where each item starts in `cells` and in `listed`, with the ends last.
+    starts: Vec<(usize, usize)>,
+    observed: usize,
+}
+
+impl Matrix {
+    /// A matrix with no items yet.
+    pub fn new(models: usize) -> Self {
+        let cells = Cells::Coded { codes: Vec::new(), palette: FIXED.to_vec() };
+        Self { models, cells, listed: Vec::new(), starts: vec![(0, 0)], observed: 0 }
+    }
+
+    /// Appends an item from its (model, cell) pairs, in increasing order of model.
+    pub fn push(&mut self, observed: &[(u32, Cell)]) {
+        debug_assert!(observed.is_sorted_by(|a, b| a.0 < b.0));
+        if 5 * observed.len() < self.models {
+            for &(model, cell) in observed {
+                self.listed.push(model);
+                self.cells.push(cell);
+            }
+        } else {
+            let mut next = 0;
+            for &(model, cell) in observed {
+                (next..model).for_each(|_| self.cells.push(Cell::MISSING));
+                self.cells.push(cell);
+                next = model + 1;
+            }
+            (next as usize..self.models).for_each(|_| self.cells.push(Cell::MISSING));
+        }
+        self.observed += observed.len();
+        self.starts.push((self.cells.len(), self.listed.len()));
+    }
+
+    /// Builds a matrix from `score(model, item)`, where NaN is missing.
+    pub fn from_fn(
+        models: usize,
+        items: usize,
+        mut score: impl FnMut(usize, usize) -> f64,
+    ) -> Self {
+        let mut matrix = Self::new(models);
+        let mut column = Vec::with_capacity(models);
+        for item in 0..items {
+            column.clear();
+            let cells = (0..models).map(|m| (m as u32, Cell::new(score(m, item) as f32)));
+            column.extend(cells.filter(|(_, cell)| !cell.score.is_nan()));
+            matrix.push(&column);
+        }
+        matrix
+    }
+
+    pub fn models(&self) -> usize {
+        self.models
+    }
+
+    pub fn items(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The number of cells that are not missing.
+    pub fn observed(&self) -> usize {
+        self.observed
+    }
+
+    /// True when every cell is a single run scored 0 or 1.
+    pub fn is_binary(&self) -> bool {
+        matches!(&self.cells, Cells::Coded { palette, .. } if palette.len() == FIXED.len())
+    }
+
+    fn span(&self, item: usize) -> (Range<usize>, &[u32]) {
+        let (start, end) = (self.starts[item], self.starts[item + 1]);
+        (start.0..end.0, &self.listed[start.1..end.1])
+    }
+
+    /// An item's observed (model, cell) pairs, in increasing order of model.
+    #[inline]
+    pub fn item(&self, item: usize) -> impl Iterator<Item = (usize, Cell)> + '_ {
+        let (span, listed) = self.span(item);
+        span.enumerate()
+            .map(move |(k, at)| (listed.get(k).map_or(k, |&m| m as usize), self.cells.get(at)))
+            .filter(|(_, cell)| cell.weight > 0.0)
+    }
+
+    /// One cell, if it was observed.
+    pub fn get(&self, model: usize, item: usize) -> Option<Cell> {
+        let (span, listed) = self.span(item);
+        let k = if span.len() == self.models {
+            model
+        } else {
+            listed.binary_search(&(model as u32)).ok()?
+        };
+        Some(self.cells.get(span.start + k)).filter(|cell| cell.weight > 0.0)
+    }
+
+    /// Each model's (number of answers, mean score) on some items; the mean of none is NaN.
+    pub fn model_means(&self, items: impl IntoIterator<Item = usize>) -> Vec<(usize, f64)> {
+        let mut sums = vec![(0, 0.0); self.models];
+        for (model, cell) in items.into_iter().flat_map(|item| self.item(item)) {
+            sums[model].0 += 1;
+            sums[model].1 += f64::from(cell.score);
+        }
+        sums.into_iter().map(|(n, sum)| (n, sum / n as f64)).collect()
+    }
+
+    /// An item's (number of answers, mean score); the mean of none is NaN.
+    pub fn item_mean(&self, item: usize) -> (usize, f64) {
+        let (n, sum) =
+            self.item(item).fold((0, 0.0), |(n, sum), (_, c)| (n + 1, sum + f64::from(c.score)));
+        (n, sum / n as f64)
+    }
+
+    /// True when no two models differ on the item.
+    pub fn is_constant(&self, item: usize) -> bool {
+        let mut scores = self.item(item).map(|(_, cell)| cell.score);
+        scores.next().is_none_or(|first| scores.all(|score| score == first))
+    }
+
+    /// The same shape with only the cells for which `keep(model, item)` holds.
+    pub fn masked(&self, keep: impl Fn(usize, usize) -> bool) -> Self {
+        let mut matrix = Self::new(self.models);
+        let mut column = Vec::new();
+        for item in 0..self.items() {
+            column.clear();
+            column.extend(
+                self.item(item).filter(|&(m, _)| keep(m, item)).map(|(m, c)| (m as u32, c)),
+            );
+            matrix.push(&column);
+        }
+        matrix
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_layout_reads_back() {
+        // Items run from full to empty, and the scores outgrow the palette on the way.
+        let score = |m: usize, i: usize| {
+            if m.is_multiple_of(i + 1) && i < 39 { (m * i) as f64 / 4096.0 } else { f64::NAN }
+        };
+        let matrix = Matrix::from_fn(300, 40, score);
+        for (m, i) in (0..300).flat_map(|m| (0..40).map(move |i| (m, i))) {
+            let expected = Some(score(m, i) as f32).filter(|s| !s.is_nan());
+            assert_eq!(matrix.get(m, i).map(|c| c.score), expected);
+            assert_eq!(matrix.item(i).find(|c| c.0 == m).map(|c| c.1.score), expected);
+        }
+        assert!(!matrix.is_binary());
+    }
+}

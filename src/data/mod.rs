@@ -1,0 +1,26 @@
+//! Validated types: the response matrix, the item and model catalogues, and long-form records.
+
+mod items;
+mod matrix;
+mod models;
+mod records;
+mod suite;
+
+pub(crate) use items::{Group, Item, Items, UNNAMED};
+pub(crate) use matrix::{Cell, Matrix};
+pub(crate) use models::Models;
+pub(crate) use records::{Record, Records, Variant};
+pub use suite::Suite;
+pub(crate) use suite::{Origin, Predictions, Repeated, Source};
+
+/// A named text column of the item or model table, one value per row; empty means not stated.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Attribute {
+    pub name: String,
+    pub values: Vec<String>,
+}
+
+fn attribute<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a [String]> {
+    let found = attributes.iter().find(|a| a.name.eq_ignore_ascii_case(name))?;
+    Some(&found.values)
+}

@@ -1,0 +1,71 @@
+//! A suite: one score per model and item, with its catalogues and its origin.
+
+use std::path::PathBuf;
+
+use super::{Items, Matrix, Models};
+
+/// One input, and the SHA-256 of its bytes in hexadecimal.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Source {
+    pub path: PathBuf,
+    pub checksum: String,
+}
+
+/// Where data came from, and what the user should know about how it was read.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Origin {
+    /// Every file that was read. No output may replace one.
+    pub sources: Vec<Source>,
+    /// Choices made on the user's behalf, such as the headline metric.
+    pub notes: Vec<String>,
+    /// Things that may be wrong.
+    pub warnings: Vec<String>,
+}
+
+/// The answers that models gave, where they are known.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Predictions {
+    pub answers: Vec<String>,
+    /// For each item, its (model, index into `answers`) pairs.
+    pub by_item: Vec<Vec<(u32, u32)>>,
+}
+
+/// A cell that was run more than once.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Repeated {
+    pub model: u32,
+    pub item: u32,
+    pub runs: u32,
+    /// The sample variance of its runs.
+    pub variance: f32,
+}
+
+/// The results of a panel of models on a set of benchmarks, ready to fit.
+#[derive(Clone, Debug)]
+pub struct Suite {
+    pub(crate) models: Models,
+    pub(crate) items: Items,
+    pub(crate) matrix: Matrix,
+    pub(crate) predictions: Option<Predictions>,
+    pub(crate) repeated: Vec<Repeated>,
+    pub(crate) origin: Origin,
+}
+
+impl Suite {
+    pub(crate) fn new(models: Models, items: Items, matrix: Matrix) -> Self {
+        debug_assert_eq!((models.len(), items.len()), (matrix.models(), matrix.items()));
+        Self {
+            models,
+            items,
+            matrix,
+            predictions: None,
+            repeated: Vec::new(),
+            origin: Origin::default(),
+        }
+    }
+
+    /// The same catalogues with only the cells for which `keep(model, item)` holds.
+    pub(crate) fn masked(&self, keep: impl Fn(usize, usize) -> bool) -> Self {
+        Self::new(self.models.clone(), self.items.clone(), self.matrix.masked(keep))
+    }
+}

@@ -1,0 +1,117 @@
+//! The response families: how an item's logit becomes a score.
+
+use serde::{Deserialize, Serialize};
+
+use crate::stats::logistic;
+
+/// The shape of the item response curve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Family {
+    /// Items differ in difficulty only
+    Rasch,
+    /// Items differ in difficulty and in slope
+    #[default]
+    #[serde(rename = "2pl")]
+    #[value(name = "2pl")]
+    TwoPl,
+    /// 2PL with a floor for guessing
+    #[serde(rename = "3pl")]
+    #[value(name = "3pl")]
+    ThreePl,
+    /// 3PL with a ceiling for slips
+    #[serde(rename = "4pl")]
+    #[value(name = "4pl")]
+    FourPl,
+    /// Ordered ratings, such as a judge's 1 to 5
+    Graded,
+}
+
+/// What an item has beyond its slopes and intercept. The logit is slopes . traits + intercept.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Shape {
+    /// P = logistic(logit).
+    Logistic,
+    /// P = floor + (ceiling - floor) logistic(logit). A fixed value has a standard error of 0.
+    Bounded { floor: f64, floor_se: f64, ceiling: f64, ceiling_se: f64 },
+    /// P(score >= levels[k + 1]) = logistic(logit + offsets[k]) (Samejima 1969).
+    Graded {
+        /// The possible scores, increasing.
+        levels: Vec<f64>,
+        /// One fewer than the levels, decreasing.
+        offsets: Vec<f64>,
+        /// The standard error of each intercept + offset.
+        intercept_se: Vec<f64>,
+    },
+}
+
+impl Shape {
+    /// The lowest and the highest possible score.
+    pub fn range(&self) -> (f64, f64) {
+        match self {
+            Self::Graded { levels, .. } => (levels[0], levels[levels.len() - 1]),
+            _ => (0.0, 1.0),
+        }
+    }
+
+    /// The expected score when the logit is normal with this mean and variance.
+    ///
+    /// Uses E logistic(x) = logistic(mean / sqrt(1 + pi variance / 8)) (MacKay 1992).
+    pub fn expected(&self, mean: f64, variance: f64) -> f64 {
+        let scale = (1.0 + std::f64::consts::FRAC_PI_8 * variance).sqrt();
+        match self {
+            Self::Logistic => logistic(mean / scale),
+            Self::Bounded { floor, ceiling, .. } => {
+                floor + (ceiling - floor) * logistic(mean / scale)
+            }
+            Self::Graded { levels, offsets, .. } => {
+                let steps = levels.windows(2).zip(offsets);
+                levels[0]
+                    + steps.map(|(l, o)| (l[1] - l[0]) * logistic((mean + o) / scale)).sum::<f64>()
+            }
+        }
+    }
+
+    /// Calls `visit(score, probability, derivative of the probability by the logit)` for each possible score.
+    pub fn outcomes(&self, logit: f64, mut visit: impl FnMut(f64, f64, f64)) {
+        let (floor, ceiling) = match self {
+            Self::Logistic => (0.0, 1.0),
+            Self::Bounded { floor, ceiling, .. } => (*floor, *ceiling),
+            Self::Graded { levels, offsets, .. } => {
+                let mut at_least = 1.0;
+                for (k, &level) in levels.iter().enumerate() {
+                    let above = offsets.get(k).map_or(0.0, |offset| logistic(logit + offset));
+                    visit(
+                        level,
+                        at_least - above,
+                        at_least * (1.0 - at_least) - above * (1.0 - above),
+                    );
+                    at_least = above;
+                }
+                return;
+            }
+        };
+        let p = logistic(logit);
+        let (right, slope) = (floor + (ceiling - floor) * p, (ceiling - floor) * p * (1.0 - p));
+        visit(0.0, 1.0 - right, -slope);
+        visit(1.0, right, slope);
+    }
+
+    /// The variance of the score at a known logit.
+    pub fn variance(&self, logit: f64) -> f64 {
+        let (mut first, mut second) = (0.0, 0.0);
+        self.outcomes(logit, |score, p, _| {
+            first += p * score;
+            second += p * score * score;
+        });
+        (second - first * first).max(0.0)
+    }
+
+    /// The Fisher information about the logit: the sum over outcomes of P'^2 / P.
+    pub fn information(&self, logit: f64) -> f64 {
+        let mut sum = 0.0;
+        self.outcomes(logit, |_, p, slope| sum += slope * slope / p.max(1e-300));
+        sum
+    }
+}

@@ -1,0 +1,116 @@
+//! A fitted model: its parameters, how it was reached, and what it predicts.
+
+use nalgebra::DMatrix;
+
+use super::rotation::Rotated;
+use super::{Family, Gaussians, Method, Shape, Structure};
+use crate::data::{Items, Origin};
+use crate::stats::dot;
+
+/// The factor that makes a logistic curve match a normal one.
+const NORMAL_METRIC: f64 = 1.702;
+
+/// How an estimator stopped.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Convergence {
+    pub converged: bool,
+    pub iterations: usize,
+    /// The objective after each iteration.
+    pub trace: Vec<f64>,
+}
+
+/// The marginal likelihood of an `em` fit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Likelihood {
+    pub log_likelihood: f64,
+    pub free_parameters: usize,
+    pub aic: f64,
+    pub bic: f64,
+}
+
+/// What an estimator returns, with items and models in the suite's order.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Parameters {
+    /// Each item's slopes, then its intercept.
+    pub items: Gaussians,
+    pub shapes: Vec<Shape>,
+    /// Each model's traits.
+    pub traits: Gaussians,
+    /// The identity, except for Rasch (a free variance) and confirmatory fits (correlations).
+    pub trait_covariance: DMatrix<f64>,
+    pub convergence: Convergence,
+    pub likelihood: Option<Likelihood>,
+    pub warnings: Vec<String>,
+}
+
+impl Parameters {
+    pub fn dims(&self) -> usize {
+        self.traits.size
+    }
+
+    pub fn slopes(&self, item: usize) -> &[f64] {
+        &self.items.mean(item)[..self.dims()]
+    }
+
+    pub fn intercept(&self, item: usize) -> f64 {
+        self.items.mean(item)[self.dims()]
+    }
+
+    /// slopes . traits + intercept.
+    pub fn logit(&self, item: usize, traits: &[f64]) -> f64 {
+        dot(self.slopes(item), traits) + self.intercept(item)
+    }
+
+    /// The standard deviation of an item's latent response: sqrt(a' Phi a + 1.702^2).
+    pub fn latent_sd(&self, item: usize) -> f64 {
+        let slopes = self.slopes(item);
+        let columns = self.trait_covariance.as_slice().chunks(self.dims());
+        let common: f64 = columns.zip(slopes).map(|(column, a)| a * dot(column, slopes)).sum();
+        (common + NORMAL_METRIC * NORMAL_METRIC).sqrt()
+    }
+
+    /// Standardised loadings before rotation, items x dims: slope x trait SD / [`Self::latent_sd`].
+    pub fn loadings(&self) -> DMatrix<f64> {
+        let sds: Vec<f64> = (0..self.items.len()).map(|i| self.latent_sd(i)).collect();
+        DMatrix::from_fn(self.items.len(), self.dims(), |i, k| {
+            self.slopes(i)[k] * self.trait_covariance[(k, k)].sqrt() / sds[i]
+        })
+    }
+
+    /// The expected score on `item` of entry `model` of `traits`, averaged over both posteriors.
+    pub fn expected(&self, item: usize, traits: &Gaussians, model: usize) -> f64 {
+        let dims = self.dims();
+        let (mean, own, other) =
+            (traits.mean(model), self.items.covariance(item), traits.covariance(model));
+        let slopes = self.slopes(item);
+        let mut variance = 0.0;
+        let mut at = 0;
+        for r in 0..dims {
+            for c in 0..=r {
+                let term =
+                    own[at] * (mean[r] * mean[c] + other[at]) + slopes[r] * slopes[c] * other[at];
+                variance += if r == c { term } else { 2.0 * term };
+                at += 1;
+            }
+        }
+        variance += 2.0 * dot(&own[at..at + dims], mean) + own[at + dims];
+        // `max` also turns an unknown (NaN) variance into none.
+        self.shapes[item].expected(self.logit(item, mean), variance.max(0.0))
+    }
+}
+
+/// Item parameters and model traits, with everything needed to predict and to score new models.
+#[derive(Clone, Debug)]
+pub struct Fit {
+    pub(crate) models: Vec<String>,
+    /// The catalogue, without texts.
+    pub(crate) items: Items,
+    pub(crate) family: Family,
+    /// Never [`Method::Auto`].
+    pub(crate) method: Method,
+    pub(crate) structure: Structure,
+    pub(crate) parameters: Parameters,
+    pub(crate) rotated: Option<Rotated>,
+    pub(crate) seed: u64,
+    pub(crate) origin: Origin,
+}

@@ -1,0 +1,22 @@
+//! Find out what an AI benchmark really measures.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod audit;
+mod cli;
+mod data;
+mod error;
+mod irt;
+mod observer;
+mod read;
+mod report;
+mod stats;
+mod words;
+
+pub use cli::run_command;
+pub use data::Suite;
+pub use error::{Error, ErrorKind, Result};
+pub use irt::{Family, Fit, FitOptions, Method, Structure};
+pub use observer::Observer;
+pub use report::{Column, Format, Table};

@@ -1,0 +1,1 @@
+//! Tables and harness logs, read into the validated types.

@@ -1,0 +1,1 @@
+//! Responses as other tools take them.

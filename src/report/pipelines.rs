@@ -1,0 +1,1 @@
+//! The tables and summary of a pipeline comparison.

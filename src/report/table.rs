@@ -1,0 +1,113 @@
+//! A result table: named, typed columns, before any file format.
+
+/// The values of one column.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Column {
+    /// Text; empty where there is none.
+    Text(Vec<String>),
+    /// Counts and ranks.
+    Integer(Vec<Option<i64>>),
+    /// Real numbers; NaN where there is none.
+    Number(Vec<f64>),
+    /// True or false.
+    Boolean(Vec<Option<bool>>),
+}
+
+impl Column {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Text(values) => values.len(),
+            Self::Integer(values) => values.len(),
+            Self::Number(values) => values.len(),
+            Self::Boolean(values) => values.len(),
+        }
+    }
+}
+
+/// A table of results, with the columns that the command line writes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Table {
+    pub(crate) columns: Vec<(String, Column)>,
+}
+
+impl Table {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, |(_, column)| column.len())
+    }
+
+    /// The columns with their names, in order.
+    pub fn columns(&self) -> impl Iterator<Item = (&str, &Column)> {
+        self.columns.iter().map(|(name, column)| (name.as_str(), column))
+    }
+
+    /// The column of this name.
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns().find(|(own, _)| *own == name).map(|(_, column)| column)
+    }
+
+    fn push(&mut self, name: impl Into<String>, column: Column) -> &mut Self {
+        debug_assert!(self.columns.is_empty() || column.len() == self.rows());
+        self.columns.push((name.into(), column));
+        self
+    }
+
+    pub(crate) fn text<S: Into<String>>(
+        &mut self,
+        name: impl Into<String>,
+        values: impl IntoIterator<Item = S>,
+    ) -> &mut Self {
+        self.push(name, Column::Text(values.into_iter().map(Into::into).collect()))
+    }
+
+    pub(crate) fn integer<N: Into<Option<usize>>>(
+        &mut self,
+        name: impl Into<String>,
+        values: impl IntoIterator<Item = N>,
+    ) -> &mut Self {
+        self.push(
+            name,
+            Column::Integer(values.into_iter().map(|n| n.into().map(|n| n as i64)).collect()),
+        )
+    }
+
+    /// Adds estimates, rounded to the digits that mean something.
+    pub(crate) fn number(
+        &mut self,
+        name: impl Into<String>,
+        values: impl IntoIterator<Item = f64>,
+    ) -> &mut Self {
+        self.exact(name, values.into_iter().map(rounded))
+    }
+
+    /// Adds numbers that must read back unchanged, such as a user's own scores.
+    pub(crate) fn exact(
+        &mut self,
+        name: impl Into<String>,
+        values: impl IntoIterator<Item = f64>,
+    ) -> &mut Self {
+        self.push(name, Column::Number(values.into_iter().collect()))
+    }
+
+    pub(crate) fn boolean<B: Into<Option<bool>>>(
+        &mut self,
+        name: impl Into<String>,
+        values: impl IntoIterator<Item = B>,
+    ) -> &mut Self {
+        self.push(name, Column::Boolean(values.into_iter().map(Into::into).collect()))
+    }
+}
+
+/// Six decimals, or four significant digits for a value too small for that. Infinity becomes NaN.
+pub(crate) fn rounded(value: f64) -> f64 {
+    if !value.is_finite() {
+        f64::NAN
+    } else if value.abs() >= 1e-3 {
+        (value * 1e6).round() / 1e6
+    } else if value.abs() < 1e-300 {
+        0.0
+    } else {
+        format!("{value:.3e}").parse().unwrap_or(value)
+    }
+}
