@@ -1,1 +1,122 @@
-//! How reliable scores are.
+//! How far each benchmark score can be trusted: its precision, its steadiness and its coverage.
+
+mod familiarity;
+mod findings;
+mod information;
+mod scores;
+mod sets;
+mod spread;
+#[cfg(test)]
+mod tests;
+
+use rayon::prelude::*;
+
+use crate::data::{Group, Suite};
+use crate::error::Result;
+use crate::irt::Fit;
+use crate::observer::Observer;
+pub(crate) use familiarity::Surprise;
+pub(crate) use information::Curve;
+pub(crate) use scores::{ModelScore, Scale, Scores};
+pub(crate) use spread::{ModelSpread, Spread};
+
+/// The normal quantile of every interval here, which are all 95% intervals.
+const Z: f64 = 1.959_964;
+
+/// What to measure a model's steadiness across.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ReliabilityOptions {
+    /// The item column that names the score sets. Without it: subsets, or else seeded splits.
+    pub sets: Option<String>,
+    pub seed: u64,
+}
+
+/// Everything known about the reliability of one benchmark.
+#[derive(Clone, Debug)]
+pub(crate) struct Benchmark {
+    pub name: String,
+    pub items: usize,
+    pub scores: Scores,
+    pub curve: Curve,
+    /// The share of the items that are in its largest subset; NaN without subsets.
+    pub largest_subset_share: f64,
+    /// The number of equal subsets that would be as concentrated: 1 / sum of squared shares.
+    pub effective_subsets: f64,
+    pub spread: Spread,
+    /// By model, where the other benchmarks allow a prediction.
+    pub surprises: Vec<Option<Surprise>>,
+}
+
+/// The reliability of a suite.
+#[derive(Clone, Debug)]
+pub(crate) struct Reliability {
+    models: Vec<String>,
+    /// In the order of [`crate::data::Items::benchmarks`].
+    pub benchmarks: Vec<Benchmark>,
+    /// The spread over the whole suite, when the named sets are made of whole benchmarks.
+    pub across: Option<Spread>,
+}
+
+/// Measures the reliability of every benchmark of `suite`, whose items `fit` has in the same order.
+pub(crate) fn assess(
+    suite: &Suite,
+    fit: &Fit,
+    options: &ReliabilityOptions,
+    observer: &dyn Observer,
+) -> Result<Reliability> {
+    let groups = suite.items.benchmarks();
+    let plan = sets::Plan::new(suite, options)?;
+    let item_means: Vec<(usize, f64)> =
+        (0..suite.items.len()).into_par_iter().map(|i| suite.matrix.item_mean(i)).collect();
+    let panel = Panel { suite, fit, item_means };
+    let runs = scores::runs(suite, &groups);
+    let one = |(group, runs): (&Group, Vec<scores::Runs>)| {
+        observer.step("measuring reliability")?;
+        let scores = Scores::new(&panel, &group.items, &runs);
+        let (largest_subset_share, effective_subsets) = sets::concentration(suite, &group.items);
+        Ok(Benchmark {
+            name: group.benchmark.clone(),
+            items: group.items.len(),
+            curve: Curve::new(&panel, &group.items, scores.answered().count()),
+            spread: Spread::new(&panel, plan.sets(&panel, &group.items), groups.len()),
+            scores,
+            largest_subset_share,
+            effective_subsets,
+            surprises: Vec::new(),
+        })
+    };
+    let mut benchmarks = groups.par_iter().zip(runs).map(one).collect::<Result<Vec<_>>>()?;
+    let surprises = familiarity::surprises(&benchmarks);
+    benchmarks.iter_mut().zip(surprises).for_each(|(benchmark, own)| benchmark.surprises = own);
+    let across = plan.across(&groups).map(|sets| Spread::new(&panel, sets, 1));
+    Ok(Reliability { models: suite.models.names.clone(), benchmarks, across })
+}
+
+/// The inputs that every step shares.
+struct Panel<'a> {
+    suite: &'a Suite,
+    fit: &'a Fit,
+    /// Each item's number of answers and mean score.
+    item_means: Vec<(usize, f64)>,
+}
+
+impl Panel<'_> {
+    /// The scale that holds every possible score of `items`.
+    fn scale(&self, items: impl IntoIterator<Item = usize>) -> Scale {
+        let ranges = items.into_iter().map(|i| self.fit.parameters.shapes[i].range());
+        let (floor, top) = ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0));
+        Scale { floor, span: if top > floor { top - floor } else { 1.0 } }
+    }
+}
+
+/// The `q` quantile of values in any order.
+fn quantile_of(values: impl IntoIterator<Item = f64>, q: f64) -> f64 {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    crate::stats::quantile(&values, q)
+}
+
+/// The logit of a share of `n` answers, with half an answer added to each side to keep it finite.
+fn empirical_logit(share: f64, n: usize) -> f64 {
+    crate::stats::logit((share.clamp(0.0, 1.0) * n as f64 + 0.5) / (n as f64 + 1.0))
+}

@@ -1,0 +1,217 @@
+//! Reliability on suites simulated from known parameters.
+
+use nalgebra::DMatrix;
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use super::*;
+use crate::data::{Item, Items, Matrix, Models, Repeated};
+use crate::irt::{Gaussians, Parameters, Shape};
+use crate::report::{Column, Table, reliability as report};
+use crate::stats::{logistic, mix, stream};
+
+/// Four benchmarks on two correlated traits. The first has four subsets of unequal difficulty.
+/// `plant(model, item, p)` may change the chance of a right answer, or return NaN for no answer.
+fn simulate(
+    models: usize,
+    each: usize,
+    seed: u64,
+    plant: impl Fn(usize, usize, f64) -> f64,
+) -> (Suite, Fit) {
+    let mut rng = stream(seed, 0);
+    let mut traits = Gaussians::zeros(models, 2);
+    traits.means.fill_with(|| rng.sample(StandardNormal));
+    traits.mean_mut(0).fill(0.0);
+    let mut items = Gaussians::zeros(4 * each, 3);
+    let mut list = Vec::new();
+    for i in 0..4 * each {
+        let (slope, shift) = (rng.random_range(0.6..1.8), rng.sample::<f64, _>(StandardNormal));
+        let (x, y) = if i < 2 * each { (1.0, 0.0) } else { (0.6, 0.8) };
+        let easier = if i < each { 0.5 * (i % 4) as f64 - 0.75 } else { 0.0 };
+        items.mean_mut(i).copy_from_slice(&[slope * x, slope * y, shift + easier]);
+        let subset = if i < each { format!("s{}", i % 4) } else { String::new() };
+        let benchmark = format!("b{}", i / each);
+        list.push(Item { id: format!("i{i}"), benchmark, subset, ..Item::default() });
+    }
+    let fit = fit_of(items, traits, Shape::Logistic, Items::new(list));
+    let matrix = Matrix::from_fn(models, 4 * each, |m, i| {
+        let p = plant(m, i, logistic(fit.parameters.logit(i, fit.parameters.traits.mean(m))));
+        if p.is_nan() { p } else { f64::from(rng.random::<f64>() < p) }
+    });
+    (Suite::new(Models::new(fit.models.clone()), fit.items.clone(), matrix), fit)
+}
+
+fn fit_of(items: Gaussians, traits: Gaussians, shape: Shape, catalogue: Items) -> Fit {
+    Fit {
+        models: (0..traits.len()).map(|m| format!("m{m}")).collect(),
+        items: catalogue,
+        family: Default::default(),
+        method: Default::default(),
+        structure: Default::default(),
+        parameters: Parameters {
+            shapes: vec![shape; items.len()],
+            trait_covariance: DMatrix::identity(traits.size, traits.size),
+            items,
+            traits,
+            convergence: Default::default(),
+            likelihood: None,
+            warnings: Vec::new(),
+        },
+        rotated: None,
+        seed: 0,
+        origin: Default::default(),
+    }
+}
+
+/// One benchmark of identical items with slope 1.5 and intercept 0.5.
+fn tiny(models: usize, items: usize, shape: Shape, score: fn(usize, usize) -> f64) -> (Suite, Fit) {
+    let mut parameters = Gaussians::zeros(items, 2);
+    (0..items).for_each(|i| parameters.mean_mut(i).copy_from_slice(&[1.5, 0.5]));
+    let item = |i| Item { id: format!("i{i}"), benchmark: "b".into(), ..Item::default() };
+    let catalogue = Items::new((0..items).map(item).collect());
+    let fit = fit_of(parameters, Gaussians::zeros(models, 1), shape, catalogue);
+    let matrix = Matrix::from_fn(models, items, score);
+    (Suite::new(Models::new(fit.models.clone()), fit.items.clone(), matrix), fit)
+}
+
+fn assessed((suite, fit): &(Suite, Fit)) -> Reliability {
+    assess(suite, fit, &ReliabilityOptions::default(), &()).unwrap()
+}
+
+fn texts(reliability: &Reliability) -> String {
+    reliability.findings().into_iter().map(|f| f.text + "\n").collect()
+}
+
+fn patterned(m: usize, i: usize) -> f64 {
+    f64::from((m * m * 3 + i * 7 + m * i) % 11 < m + 2)
+}
+
+#[test]
+fn classical_figures_match_r() {
+    // x <- outer(0:7, 0:19, function(m, i) +((m*m*3 + i*7 + m*i) %% 11 < m + 2))
+    // 20/19 * (1 - sum(apply(x, 2, var)) / var(rowSums(x)))
+    // prop.test(sum(x[1, ]), 20, correct = FALSE)$conf.int
+    // integrate(function(t) { i <- 20 * 1.5^2 * dlogis(1.5*t + .5); dnorm(t) * i / (i + 1) }, -9, 9)
+    let b = &assessed(&tiny(8, 20, Shape::Logistic, patterned)).benchmarks[0];
+    assert!((b.scores.alpha - 0.87993421).abs() < 1e-7, "{}", b.scores.alpha);
+    let first = &b.scores.models[0];
+    assert!((first.low - 0.08065766).abs() < 1e-6 && (first.high - 0.41601743).abs() < 1e-6);
+    assert!((b.curve.marginal_reliability() - 0.85590168).abs() < 1e-3);
+}
+
+#[test]
+fn clean_suites_draw_no_findings() {
+    let mut alarms = Vec::new();
+    for seed in 0..120 {
+        let (models, each) = [(12, 200), (30, 60), (60, 300), (150, 100)][seed as usize % 4];
+        let gap = |m: usize, i: usize| seed % 3 == 0 && mix(m as u64, i as u64).is_multiple_of(5);
+        let data = simulate(models, each, seed, |m, i, p| if gap(m, i) { f64::NAN } else { p });
+        alarms.extend(assessed(&data).findings().into_iter().map(|f| (seed, f.text)));
+    }
+    println!("{alarms:#?}");
+    assert!(alarms.len() <= 3, "{alarms:#?}");
+}
+
+#[test]
+fn a_model_that_saw_most_of_one_benchmark_is_named() {
+    let named = |&seed: &u64| {
+        let seen = |m, i| m == 0 && i / 200 == 1 && i % 10 < 6;
+        let found = assessed(&simulate(40, 200, seed, |m, i, p| if seen(m, i) { 1.0 } else { p }));
+        texts(&found).starts_with("Far above what the other benchmarks predict: m0 on b1")
+    };
+    assert!((0..20).filter(named).count() >= 18);
+}
+
+#[test]
+fn contaminated_models_do_not_hide_each_other() {
+    let found = assessed(&simulate(60, 200, 1, |m, i, p| if m < 4 && i >= 600 { 0.98 } else { p }));
+    assert!(found.benchmarks[3].surprises[0].unwrap().flagged);
+}
+
+#[test]
+fn a_steadily_bad_model_is_named() {
+    let found = assessed(&simulate(60, 240, 2, |m, _, p| if m == 0 { 0.01 } else { p }));
+    assert!(found.benchmarks.iter().all(|b| b.spread.models[0].as_ref().unwrap().stable_but_low));
+    assert!(texts(&found).contains("Stable but low: m0"), "{}", texts(&found));
+}
+
+#[test]
+fn content_is_told_from_difficulty_and_noise() {
+    let weak = |m, i| m == 0 && i < 800 && i % 4 == 3;
+    let found = assessed(&simulate(30, 800, 3, |m, i, p| if weak(m, i) { 0.15 } else { p }));
+    let spread = &found.benchmarks[0].spread;
+    let models: Vec<&ModelSpread> = spread.models.iter().flatten().collect();
+    assert!(models[0].content_sensitive && spread.names[models[0].weakest] == "s3");
+    assert!(models[1..].iter().all(|m| !m.content_sensitive && m.difficulty > m.content));
+    assert!(spread.caveat.contains("differ in difficulty"));
+    // Stratified splits differ by noise alone.
+    let splits = &found.benchmarks[1].spread;
+    let total = |get: fn(&ModelSpread) -> f64| -> f64 {
+        splits.models.iter().flatten().map(|m| get(m).powi(2)).sum()
+    };
+    assert!((total(|m| m.spread) / total(|m| m.noise) - 1.0).abs() < 0.3);
+    assert_eq!((splits.names.len(), splits.caveat.as_str()), (6, ""));
+}
+
+#[test]
+fn answering_only_easy_items_is_named() {
+    let data =
+        simulate(30, 200, 4, |m, i, p| if m == 0 && i < 200 && p < 0.5 { f64::NAN } else { p });
+    assert!(texts(&assessed(&data)).contains("unrepresentative part of the items: m0 on b0"));
+}
+
+#[test]
+fn equal_models_make_one_tier_and_unequal_ones_several() {
+    let tiers = |plant: fn(usize, usize, f64) -> f64| {
+        assessed(&simulate(90, 400, 5, plant)).benchmarks[0].scores.tiers
+    };
+    assert_eq!(tiers(|_, _, _| 0.6), 1);
+    assert!(tiers(|_, _, p| p) >= 8);
+}
+
+#[test]
+fn repeats_give_run_to_run_figures() {
+    let mut data = tiny(8, 20, Shape::Logistic, patterned);
+    let cell =
+        |item| Repeated { model: 0, item, runs: 2, variance: if item < 5 { 0.5 } else { 0.0 } };
+    data.0.repeated = (0..20).map(cell).collect();
+    let models = &assessed(&data).benchmarks[0].scores.models;
+    assert_eq!(models[0].run_agreement, 0.75);
+    assert!(models[1].run_agreement.is_nan());
+}
+
+#[test]
+fn ratings_keep_their_scale() {
+    let shape =
+        Shape::Graded { levels: vec![1.0, 5.0], offsets: vec![0.0], intercept_se: vec![0.0] };
+    let rated = assessed(&tiny(8, 20, shape, |m, i| 1.0 + 4.0 * patterned(m, i)));
+    let binary = assessed(&tiny(8, 20, Shape::Logistic, patterned));
+    let (rated, binary) = (&rated.benchmarks[0].scores, &binary.benchmarks[0].scores);
+    assert!((rated.alpha - binary.alpha).abs() < 1e-9 && rated.tiers == binary.tiers);
+    assert!((rated.models[0].low - (1.0 + 4.0 * binary.models[0].low)).abs() < 1e-9);
+}
+
+#[test]
+fn degenerate_benchmarks_still_make_tables() {
+    let scores: [fn(usize, usize) -> f64; 4] =
+        [patterned, |_, _| 1.0, |_, _| f64::NAN, |m, i| if m == i { 1.0 } else { f64::NAN }];
+    for (score, items) in scores.into_iter().flat_map(|s| [(s, 1), (s, 3), (s, 12)]) {
+        let data = tiny(3, items, Shape::Logistic, score);
+        let found = assessed(&data);
+        assert!(!texts(&found).contains("NaN"));
+        assert_eq!(report::tables(&found, &data.0)[0].1.rows(), 1);
+        let mut table = Table::default();
+        report::headline_columns(&found, &mut table, &[(0, 0), (2, 0)]);
+        assert!(matches!(table.column("coverage"), Some(Column::Number(c)) if c[0] <= 1.0));
+    }
+}
+
+#[test]
+fn sets_may_be_whole_benchmarks_but_must_exist() {
+    let (suite, fit) = simulate(10, 20, 6, |_, _, p| p);
+    let with = |name: &str| {
+        assess(&suite, &fit, &ReliabilityOptions { sets: Some(name.into()), seed: 0 }, &())
+    };
+    assert_eq!(with("benchmark").unwrap().across.unwrap().names.len(), 4);
+    assert!(with("topic").unwrap_err().to_string().contains("no column \"topic\""));
+}
