@@ -19,4 +19,5 @@ pub use data::Suite;
 pub use error::{Error, ErrorKind, Result};
 pub use irt::{Family, Fit, FitOptions, Method, Structure};
 pub use observer::Observer;
+pub use read::{ColumnNames, Duplicates, Input, Limits, ReadOptions};
 pub use report::{Column, Format, Table};

@@ -109,6 +109,24 @@ impl Matrix {
         self.starts.push((self.cells.len(), self.listed.len()));
     }
 
+    /// Appends an item from one code per model: 0 for missing, 1 for a score of 0, 2 for a score of 1.
+    pub fn push_binary(&mut self, item: &[u8]) {
+        debug_assert_eq!(item.len(), self.models);
+        let observed = item.iter().filter(|&&code| code > 0).count();
+        match &mut self.cells {
+            Cells::Coded { codes, .. } if 5 * observed >= self.models => {
+                codes.extend_from_slice(item);
+                self.observed += observed;
+                self.starts.push((codes.len(), self.listed.len()));
+            }
+            _ => {
+                let answered = (0..).zip(item).filter(|(_, code)| **code > 0);
+                let cells = answered.map(|(model, &code)| (model, FIXED[usize::from(code)]));
+                self.push(&cells.collect::<Vec<_>>());
+            }
+        }
+    }
+
     /// Builds a matrix from `score(model, item)`, where NaN is missing.
     pub fn from_fn(
         models: usize,

@@ -1,1 +1,86 @@
 //! Tables and harness logs, read into the validated types.
+//!
+//! Every file is first gathered into a pool under its own names. The catalogue then settles which
+//! models and items there are, and each item's responses are joined and assembled.
+
+mod assemble;
+mod catalogue;
+mod columns;
+mod factors;
+mod gather;
+mod grid;
+mod identity;
+mod input;
+mod join;
+mod layout;
+mod long;
+mod options;
+mod pattern;
+mod pool;
+mod score;
+mod side;
+mod table;
+mod variants;
+mod wide;
+
+pub use input::Input;
+pub use options::{ColumnNames, Duplicates, Limits, ReadOptions};
+pub(crate) use side::{Gold, gold};
+pub(crate) use table::needs_guard;
+
+use crate::data::{Records, Suite};
+use crate::error::Result;
+use crate::observer::Observer;
+use catalogue::{Catalogue, Sides};
+use pool::Pool;
+use side::Side;
+
+/// Reads responses as one score per model and item: one variant of each benchmark, repeats averaged.
+pub(crate) fn suite(
+    inputs: &[Input],
+    options: &ReadOptions,
+    observer: &dyn Observer,
+) -> Result<Suite> {
+    let (pool, catalogue) = load(inputs, options, observer)?;
+    assemble::suite(pool, catalogue, options, observer)
+}
+
+/// Reads responses with every variant and repeat kept apart, in order of item and then model.
+pub(crate) fn records(
+    inputs: &[Input],
+    options: &ReadOptions,
+    observer: &dyn Observer,
+) -> Result<Records> {
+    let (pool, catalogue) = load(inputs, options, observer)?;
+    assemble::records(pool, catalogue, options, observer)
+}
+
+fn load(
+    inputs: &[Input],
+    options: &ReadOptions,
+    observer: &dyn Observer,
+) -> Result<(Pool, Catalogue)> {
+    let (pool, sides) =
+        rayon::join(|| gather::gather(inputs, options, observer), || sides(options));
+    let (mut pool, sides) = (pool?, sides?);
+    let sources = [
+        sides.items.as_ref().map(|side| &side.source),
+        sides.models.as_ref().map(|side| &side.source),
+        sides.predictions.as_ref().map(|side| &side.source),
+    ];
+    pool.origin.sources.extend(sources.into_iter().flatten().cloned());
+    let catalogue = Catalogue::new(&mut pool, &sides, options)?;
+    Ok((pool, catalogue))
+}
+
+fn sides(options: &ReadOptions) -> Result<Sides> {
+    let ReadOptions { items, models, predictions, .. } = options;
+    Ok(Sides {
+        items: items.as_ref().map(|i| Side::read(i, options, side::items)).transpose()?,
+        models: models.as_ref().map(|i| Side::read(i, options, side::models)).transpose()?,
+        predictions: predictions
+            .as_ref()
+            .map(|i| Side::read(i, options, side::predictions))
+            .transpose()?,
+    })
+}

@@ -1,0 +1,214 @@
+//! Joined responses as a [`Suite`] or as [`Records`].
+
+use super::ReadOptions;
+use super::catalogue::Catalogue;
+use super::join::{Joiner, Run};
+use super::pool::{Entry, Names, Pool};
+use super::variants::{self, Want};
+use crate::data::{Cell, Matrix, Predictions, Record, Records, Repeated, Suite, Variant};
+use crate::error::{Error, Result};
+use crate::observer::Observer;
+use crate::words::{count, list};
+
+const STAGE: &str = "joining responses";
+const ITEMS_PER_STEP: usize = 1024;
+
+pub(super) fn suite(
+    mut pool: Pool,
+    catalogue: Catalogue,
+    options: &ReadOptions,
+    observer: &dyn Observer,
+) -> Result<Suite> {
+    let variants = variants::choose(&mut pool, &catalogue, options, Want::One)?;
+    let mut origin = std::mem::take(&mut pool.origin);
+    let mut joiner = Joiner::new(&pool, &catalogue, variants, options)?;
+    let (models, items) = (catalogue.models.len(), catalogue.items.len());
+    let (mut matrix, mut repeated) = (Matrix::new(models), Vec::new());
+    let mut by_item = catalogue.predictions.clone();
+    by_item.resize(if pool.answers.list.len() > 1 { items } else { 0 }, Vec::new());
+    let (mut codes, mut runs, mut cells) = (vec![0; models], Vec::new(), Vec::new());
+    for item in 0..items {
+        if item.is_multiple_of(ITEMS_PER_STEP) {
+            observer.step(STAGE)?;
+        }
+        if joiner.binary(item, &mut codes) {
+            matrix.push_binary(&codes);
+            continue;
+        }
+        joiner.runs(item, &mut runs)?;
+        let by_model = || runs.chunk_by(|a, b| a.entry.model == b.entry.model);
+        cells.clear();
+        cells.extend(by_model().filter_map(|runs| average(runs, &mut repeated)));
+        matrix.push(&cells);
+        if let Some(answers) = by_item.get_mut(item) {
+            *answers = by_model().filter_map(commonest_answer).collect();
+        }
+    }
+    joiner.remark(&mut origin);
+    if matrix.observed() == 0 {
+        return Err(no_scores(&pool));
+    }
+    if !repeated.is_empty() {
+        let correlations = correlations(&matrix, &repeated, &catalogue);
+        origin.notes.push(describe_repeats(&repeated, &correlations, &catalogue));
+        matrix = weighted(&matrix, &repeated, &correlations, &catalogue);
+    }
+    let answers = std::mem::take(&mut pool.answers.list);
+    let predictions = (!by_item.is_empty()).then_some(Predictions { answers, by_item });
+    Ok(Suite {
+        predictions,
+        repeated,
+        origin,
+        ..Suite::new(catalogue.models, catalogue.items, matrix)
+    })
+}
+
+fn no_scores(pool: &Pool) -> Error {
+    let files = list(pool.files.iter().map(|file| file.0.to_string()), 3);
+    Error::input(format!("{files}: every score is missing"))
+        .help("check that the results were scored")
+}
+
+/// The mean of one model's scored runs on one item.
+#[inline]
+fn average(runs: &[Run], repeated: &mut Vec<Repeated>) -> Option<(u32, Cell)> {
+    let Entry { model, item, score, .. } = runs[0].entry;
+    if runs.len() == 1 {
+        return (!score.is_nan()).then_some((model, Cell::new(score as f32)));
+    }
+    let scores = || runs.iter().map(|run| run.entry.score).filter(|score| !score.is_nan());
+    let n = scores().count();
+    let mean = scores().sum::<f64>() / n as f64;
+    if n > 1 {
+        let variance = scores().map(|score| (score - mean).powi(2)).sum::<f64>() / (n - 1) as f64;
+        repeated.push(Repeated { model, item, runs: n as u32, variance: variance as f32 });
+    }
+    (n > 0).then_some((model, Cell::new(mean as f32)))
+}
+
+fn commonest_answer(runs: &[Run]) -> Option<(u32, u32)> {
+    let answers = || runs.iter().map(|run| run.entry.prediction).filter(|&answer| answer > 0);
+    let answer = answers().rev().max_by_key(|&a| answers().filter(|&b| a == b).count())?;
+    Some((runs[0].entry.model, answer))
+}
+
+/// Each benchmark's correlation between two runs of one cell: ICC = 1 - W / T, where W is the pooled
+/// variance within repeated cells and T the variance of all their runs (a one-way intraclass
+/// correlation). T includes the differences between models and between items, so ICC errs towards 1
+/// and repeats are never worth too much.
+fn correlations(matrix: &Matrix, repeated: &[Repeated], catalogue: &Catalogue) -> Vec<f64> {
+    let mut sums = vec![[0.0; 5]; catalogue.benchmarks.list.len()];
+    for cell in repeated {
+        let mean = matrix.get(cell.model as usize, cell.item as usize).map_or(0.0, |c| c.score);
+        let (n, mean) = (f64::from(cell.runs), f64::from(mean));
+        let terms = [n, n * mean, n * mean * mean, n - 1.0, (n - 1.0) * f64::from(cell.variance)];
+        let sums = &mut sums[catalogue.benchmark_of[cell.item as usize] as usize];
+        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+    }
+    let correlation = |[runs, sum, squares, freedom, within]: [f64; 5]| {
+        if within == 0.0 {
+            return 1.0;
+        }
+        let total = (squares + within - sum * sum / runs) / (runs - 1.0);
+        (1.0 - within / freedom / total).clamp(0.0, 1.0)
+    };
+    sums.into_iter().map(correlation).collect()
+}
+
+/// The matrix with a cell of n runs weighted n / (1 + (n - 1) ICC), Kish's effective sample size.
+fn weighted(matrix: &Matrix, repeated: &[Repeated], icc: &[f64], catalogue: &Catalogue) -> Matrix {
+    let (mut weighted, mut cells) = (Matrix::new(matrix.models()), Vec::new());
+    let mut repeated = repeated.iter().peekable();
+    for item in 0..matrix.items() {
+        let icc = icc[catalogue.benchmark_of[item] as usize];
+        cells.clear();
+        for (model, cell) in matrix.item(item) {
+            let own = repeated.next_if(|r| (r.item as usize, r.model as usize) == (item, model));
+            let n = own.map_or(1.0, |r| f64::from(r.runs));
+            cells.push((
+                model as u32,
+                Cell { weight: (n / (1.0 + (n - 1.0) * icc)) as f32, ..cell },
+            ));
+        }
+        weighted.push(&cells);
+    }
+    weighted
+}
+
+fn describe_repeats(repeated: &[Repeated], correlations: &[f64], catalogue: &Catalogue) -> String {
+    let (mut runs, mut worth) = (0.0, 0.0);
+    for cell in repeated {
+        let (n, benchmark) = (f64::from(cell.runs), catalogue.benchmark_of[cell.item as usize]);
+        runs += n;
+        worth += n / (1.0 + (n - 1.0) * correlations[benchmark as usize]);
+    }
+    let cells = repeated.len() as f64;
+    format!(
+        "averaged repeated runs in {}; runs resemble each other, so {:.1} of them count as {:.1}",
+        count(repeated.len(), "cell"),
+        runs / cells,
+        worth / cells
+    )
+}
+
+pub(super) fn records(
+    mut pool: Pool,
+    catalogue: Catalogue,
+    options: &ReadOptions,
+    observer: &dyn Observer,
+) -> Result<Records> {
+    let variants = variants::choose(&mut pool, &catalogue, options, Want::All)?;
+    let mut origin = std::mem::take(&mut pool.origin);
+    let mut joiner = Joiner::new(&pool, &catalogue, variants, options)?;
+    let (mut rows, mut runs) = (Vec::with_capacity(pool.entries.len()), Vec::new());
+    for item in 0..catalogue.items.len() {
+        if item.is_multiple_of(ITEMS_PER_STEP) {
+            observer.step(STAGE)?;
+        }
+        joiner.runs(item, &mut runs)?;
+        rows.extend(runs.iter().map(|run| {
+            let Entry { model, item, variant, repeat, prediction, score, .. } = run.entry;
+            Record { model, item, variant, repeat, prediction, score }
+        }));
+        if rows.len() as u64 > options.limits.rows {
+            return Err(pool.file(0).exceeds(super::input::Exceeded::Rows(options.limits.rows)));
+        }
+    }
+    joiner.remark(&mut origin);
+    if rows.iter().all(|row| row.score.is_nan()) {
+        return Err(no_scores(&pool));
+    }
+    let repeats = joiner.repeats.list;
+    let (variants, factors) = used_variants(&pool, &mut rows);
+    let Catalogue { models, items, .. } = catalogue;
+    Ok(Records {
+        models,
+        items,
+        variants,
+        factors,
+        repeats,
+        answers: pool.answers.list,
+        rows,
+        origin,
+    })
+}
+
+/// The variants that `rows` use, to which they are renumbered, and the factors behind them.
+fn used_variants(pool: &Pool, rows: &mut [Record]) -> (Vec<Variant>, Vec<String>) {
+    let mut used = vec![false; pool.variants.list.len()];
+    rows.iter().for_each(|row| used[row.variant as usize] = true);
+    let kept: Vec<u32> = (0..used.len() as u32).filter(|&variant| used[variant as usize]).collect();
+    rows.iter_mut().for_each(|row| row.variant = kept.partition_point(|&v| v < row.variant) as u32);
+    let pairs = |variant: u32| pool.levels.get(&variant).into_iter().flatten();
+    let mut factors = Names::default();
+    for (factor, _) in kept.iter().flat_map(|&variant| pairs(variant)) {
+        factors.number(factor);
+    }
+    let variant = |&variant: &u32| {
+        let level =
+            |f: &String| pairs(variant).find(|p| p.0 == *f).map_or(String::new(), |p| p.1.clone());
+        let levels = factors.list.iter().map(level).collect();
+        Variant { name: pool.variants.name(variant).into(), levels }
+    };
+    (kept.iter().map(variant).collect(), factors.list)
+}

@@ -1,0 +1,296 @@
+//! The final lists of models and items, after aliases, side tables and filters.
+
+use std::collections::BTreeMap;
+
+use super::ReadOptions;
+use super::columns::fold;
+use super::identity::{self, Index, ItemTable};
+use super::pattern::Pattern;
+use super::pool::{Names, Pool, set_attribute};
+use super::side::{Answers, ModelTable, Side};
+use crate::data::{Attribute, Items, Models};
+use crate::error::{Error, Result};
+use crate::words::{count, list};
+
+/// The side tables that the options name.
+pub(super) struct Sides {
+    pub items: Option<ItemTable>,
+    pub models: Option<Side<ModelTable>>,
+    pub predictions: Option<Side<Answers>>,
+}
+
+pub(super) struct Catalogue {
+    pub models: Models,
+    pub items: Items,
+    /// Where each of the pool's models and items ended up; `None` if it was filtered out.
+    pub model_of: Vec<Option<u32>>,
+    pub item_of: Vec<Option<u32>>,
+    pub benchmarks: Names,
+    pub benchmark_of: Vec<u32>,
+    /// For each item, the (model, answer) pairs of the prediction table, in order of model.
+    pub predictions: Vec<Vec<(u32, u32)>>,
+}
+
+impl Catalogue {
+    pub fn new(pool: &mut Pool, sides: &Sides, options: &ReadOptions) -> Result<Self> {
+        let table = sides.models.iter().flat_map(|side| &side.content.1);
+        let aliases: Vec<_> = options.aliases.iter().chain(table).collect();
+        let rename = |name: &mut String| apply_alias(aliases.iter().copied(), name);
+        warn_of_idle_aliases(pool, sides, options);
+        let rename_benchmark = |name: &mut String| apply_alias(&options.aliases, name);
+        let (mut items, item_positions) =
+            identity::resolve(pool, sides.items.as_ref(), &rename_benchmark)?;
+        let (mut models, model_positions) = resolve_models(pool, sides.models.as_ref(), &rename)?;
+        state_constructs(&mut items, options)?;
+        let (keep_model, keep_item) = filter(&models, &items, options, pool)?;
+        let model_of =
+            retain(&mut models.names, &mut models.attributes, &keep_model, &model_positions);
+        let item_of = retain(&mut items.list, &mut items.attributes, &keep_item, &item_positions);
+        let mut benchmarks = Names::default();
+        let benchmark_of =
+            items.list.iter().map(|item| benchmarks.number(&item.benchmark)).collect();
+        let mut catalogue = Self {
+            models,
+            items,
+            model_of,
+            item_of,
+            benchmarks,
+            benchmark_of,
+            predictions: vec![],
+        };
+        catalogue.warn_of_near_names(pool);
+        if let Some(side) = &sides.predictions {
+            catalogue.predictions = catalogue.match_predictions(side, &rename, pool)?;
+        }
+        Ok(catalogue)
+    }
+
+    /// Which benchmarks a pattern given to `option` matches. Matching none is an error.
+    pub fn matching(&self, pattern: &str, option: &str) -> Result<Vec<usize>> {
+        matching(&self.benchmarks.list, pattern, option)
+    }
+
+    fn warn_of_near_names(&self, pool: &mut Pool) {
+        let mut files = vec![(u32::MAX, 0); self.models.len()];
+        for (model, own) in self.model_of.iter().zip(&pool.model_files) {
+            if let Some(all) = model.map(|model| &mut files[model as usize]) {
+                *all = (all.0.min(own.0), all.1.max(own.1));
+            }
+        }
+        let (mut seen, mut pairs) = (BTreeMap::new(), Vec::new());
+        for (model, name) in self.models.names.iter().enumerate() {
+            let bare = name.rsplit('/').next().and_then(|last| last.rsplit("__").next());
+            let key = fold(&bare.unwrap_or(name).replace('+', "plus"));
+            let Some(other) = seen.insert(key, model) else { continue };
+            // Two names in one file are meant to differ.
+            if files[other].1 < files[model].0 || files[model].1 < files[other].0 {
+                pairs.push(format!("{:?} ~ {name:?}", self.models.names[other]));
+            }
+        }
+        if !pairs.is_empty() {
+            pool.warn(format!(
+                "model names nearly match across files, and were kept apart: {}; if they are one \
+                 model, pass --alias OLD=NEW or fill the alias column of --models",
+                list(&pairs, 3)
+            ));
+        }
+    }
+
+    fn match_predictions(
+        &self,
+        side: &Side<Answers>,
+        rename: &impl Fn(&mut String),
+        pool: &mut Pool,
+    ) -> Result<Vec<Vec<(u32, u32)>>> {
+        let (table, index) = (&side.content, Index::new(&self.items.list));
+        let numbers: BTreeMap<&String, u32> = self.models.names.iter().zip(0..).collect();
+        let model = |mut name: String| {
+            rename(&mut name);
+            numbers.get(&name).copied()
+        };
+        let models: Vec<_> = table.models.list.iter().cloned().map(model).collect();
+        let items: Vec<_> =
+            table.items.list.iter().map(|h| index.by_header(h)).collect::<Result<_>>()?;
+        let answers: Vec<u32> = table.answers.list.iter().map(|a| pool.answers.number(a)).collect();
+        let (mut by_item, mut unmatched) = (vec![Vec::new(); self.items.len()], 0);
+        for &(model, item, answer) in &table.cells {
+            match models[model as usize].zip(items[item as usize]) {
+                Some((model, item)) => by_item[item].push((model, answers[answer as usize])),
+                None => unmatched += 1,
+            }
+        }
+        if unmatched == table.cells.len() {
+            return Err((side.input.error("none of its predictions matches the responses"))
+                .help("give it the same model names and item ids"));
+        }
+        if unmatched > 0 {
+            let (input, n) = (&side.input, count(unmatched, "prediction"));
+            pool.note(format!("left out {n} of {input} for other models or items"));
+        }
+        by_item.iter_mut().for_each(|pairs| pairs.sort_by_key(|pair| pair.0));
+        Ok(by_item)
+    }
+}
+
+fn apply_alias<'a>(aliases: impl IntoIterator<Item = &'a (String, String)>, name: &mut String) {
+    if let Some((_, new)) = aliases.into_iter().find(|(old, _)| old == name) {
+        name.clone_from(new);
+    }
+}
+
+fn warn_of_idle_aliases(pool: &mut Pool, sides: &Sides, options: &ReadOptions) {
+    for (old, _) in &options.aliases {
+        let listed = sides.items.iter().flat_map(|side| &side.content.0.list);
+        let prefix = format!("{old}::");
+        let mut items = pool.items.iter().chain(listed);
+        let names_benchmark = items.any(|i| i.benchmark == *old || i.id.starts_with(&prefix));
+        if !names_benchmark && pool.models.find(old).is_none() && old != crate::data::UNNAMED {
+            pool.warn(format!("--alias: no model or benchmark is called {old:?}"));
+        }
+    }
+}
+
+fn matching(benchmarks: &[String], pattern: &str, option: &str) -> Result<Vec<usize>> {
+    let glob = Pattern::new(pattern);
+    let found: Vec<usize> =
+        (0..benchmarks.len()).filter(|&b| glob.matches(&benchmarks[b])).collect();
+    if found.is_empty() {
+        return Err(Error::input(format!("{option}: no benchmark matches {pattern:?}"))
+            .help(format!("the benchmarks are {}", list(benchmarks, 20))));
+    }
+    Ok(found)
+}
+
+fn resolve_models(
+    pool: &mut Pool,
+    table: Option<&Side<ModelTable>>,
+    rename: &impl Fn(&mut String),
+) -> Result<(Models, Vec<u32>)> {
+    let (mut names, mut attributes) = (Names::default(), Vec::new());
+    let number = |mut name: String| {
+        rename(&mut name);
+        names.number(&name)
+    };
+    let positions: Vec<u32> = pool.models.list.iter().cloned().map(number).collect();
+    for column in &pool.model_attributes {
+        for (value, &at) in column.values.iter().zip(&positions) {
+            set_attribute(&mut attributes, &column.name, at as usize, value);
+        }
+    }
+    if let Some(Side { input, content: (listed, _), .. }) = table {
+        let rows: BTreeMap<&String, usize> = listed.names.iter().zip(0..).collect();
+        let absent: Vec<&String> =
+            names.list.iter().filter(|name| !rows.contains_key(name)).collect();
+        let (n, some) = (count(absent.len(), "model"), list(&absent, 3));
+        if absent.len() == names.list.len() {
+            return Err(input
+                .error(format!("none of its models matches the responses, which have {some}"))
+                .help("use the same names, or list those in an alias column"));
+        } else if !absent.is_empty() {
+            pool.note(format!("{input} has no row for {n}: {some}"));
+        }
+        for column in &listed.attributes {
+            for (at, name) in names.list.iter().enumerate() {
+                let value = rows.get(name).map_or("", |&row| &column.values[row]);
+                set_attribute(&mut attributes, &column.name, at, value);
+            }
+        }
+    }
+    attributes.iter_mut().for_each(|column| column.values.resize(names.list.len(), String::new()));
+    Ok((Models { names: names.list, attributes }, positions))
+}
+
+fn state_constructs(items: &mut Items, options: &ReadOptions) -> Result<()> {
+    if options.constructs.is_empty() {
+        return Ok(());
+    }
+    let groups = items.benchmarks();
+    let names: Vec<String> = groups.iter().map(|group| group.benchmark.clone()).collect();
+    for (pattern, construct) in &options.constructs {
+        for benchmark in matching(&names, pattern, "--construct")? {
+            groups[benchmark]
+                .items
+                .iter()
+                .for_each(|&i| items.list[i].construct.clone_from(construct));
+        }
+    }
+    Ok(())
+}
+
+/// Which models and which items a pattern of `--include` or `--exclude` matches.
+fn matches(pattern: &str, models: &Models, items: &Items) -> [Vec<bool>; 2] {
+    let (kind, glob) = match pattern.split_once(':') {
+        Some((kind @ ("model" | "benchmark" | "subset"), glob)) => (kind, Pattern::new(glob)),
+        _ => ("", Pattern::new(pattern)),
+    };
+    let test = |own: &str, name: &str| (kind == own || kind.is_empty()) && glob.matches(name);
+    let mut on_items = vec![false; items.len()];
+    for group in items.subsets() {
+        let in_subset = kind == "subset" && glob.matches(&group.subset);
+        if in_subset || test("benchmark", &group.benchmark) {
+            group.items.iter().for_each(|&item| on_items[item] = true);
+        }
+    }
+    [models.names.iter().map(|name| test("model", name)).collect(), on_items]
+}
+
+/// Which models and which items to keep.
+fn filter(
+    models: &Models,
+    items: &Items,
+    options: &ReadOptions,
+    pool: &mut Pool,
+) -> Result<(Vec<bool>, Vec<bool>)> {
+    let mut keep = [vec![true; models.len()], vec![true; items.len()]];
+    let mut narrowed = [false; 2];
+    let included = options.include.iter().map(|pattern| ("--include", pattern));
+    for (option, pattern) in included.chain(options.exclude.iter().map(|p| ("--exclude", p))) {
+        let (found, wanted) = (matches(pattern, models, items), option == "--include");
+        if !found.iter().any(|side| side.contains(&true)) {
+            let problem = format!("{option}: no model or benchmark matches {pattern:?}");
+            if wanted {
+                let benchmarks = list(items.benchmarks().iter().map(|group| &group.benchmark), 8);
+                let help = format!("there are {}; and {benchmarks}", list(&models.names, 8));
+                return Err(Error::input(problem).help(help));
+            }
+            pool.warn(problem);
+        }
+        for side in (0..2).filter(|&side| found[side].contains(&true)) {
+            if wanted && !std::mem::replace(&mut narrowed[side], true) {
+                keep[side].fill(false);
+            }
+            keep[side]
+                .iter_mut()
+                .zip(&found[side])
+                .filter(|pair| *pair.1)
+                .for_each(|p| *p.0 = wanted);
+        }
+    }
+    let dropped = keep.each_ref().map(|side| side.iter().filter(|kept| !**kept).count());
+    if dropped[0] == models.len() || dropped[1] == items.len() {
+        return Err(Error::input("--include and --exclude leave nothing to read")
+            .help("put model: or benchmark: in front of a pattern that matches both"));
+    } else if dropped != [0, 0] {
+        let (models, items) = (count(dropped[0], "model"), count(dropped[1], "item"));
+        pool.note(format!("--include and --exclude left out {models} and {items}"));
+    }
+    Ok(keep.into())
+}
+
+/// Keeps the rows of a catalogue that are marked, and returns where each of `positions` is now.
+fn retain<T>(
+    rows: &mut Vec<T>,
+    attributes: &mut [Attribute],
+    keep: &[bool],
+    positions: &[u32],
+) -> Vec<Option<u32>> {
+    fn marked<T>(values: &mut Vec<T>, keep: &[bool]) {
+        let mut keep = keep.iter();
+        values.retain(|_| keep.next() == Some(&true));
+    }
+    marked(rows, keep);
+    attributes.iter_mut().for_each(|column| marked(&mut column.values, keep));
+    let mut numbers = 0..;
+    let now: Vec<_> = keep.iter().map(|&kept| if kept { numbers.next() } else { None }).collect();
+    positions.iter().map(|&at| now[at as usize]).collect()
+}

@@ -1,0 +1,172 @@
+//! What each column of a table is for, going by its header.
+
+use super::ColumnNames;
+use super::table::Table;
+use crate::error::Result;
+use crate::words::list;
+
+// Each list is in order of preference, and spelled as `fold` leaves it.
+#[rustfmt::skip]
+pub(super) const MODEL: &[&str] = &[
+    "model", "modelname", "modelid", "subjectid", "system", "systemname", "llm", "models",
+    "respondent", "respondentid", "person", "personid", "participant", "examinee", "agent",
+];
+#[rustfmt::skip]
+pub(super) const ITEM: &[&str] = &[
+    "item", "itemid", "questionid", "sampleid", "docid", "instanceid", "exampleid", "problemid",
+    "qid", "itemname", "items", "taskid", "promptid",
+];
+/// Headers that hold the item only where no better one does.
+const LOOSE_ITEM: &[&str] = &["id", "question", "problem", "example", "sample", "instance"];
+#[rustfmt::skip]
+const SCORE: &[&str] = &[
+    "score", "correct", "iscorrect", "resp", "acc", "accuracy", "exactmatch", "em", "passed",
+    "pass", "success", "resolved", "result", "outcome", "grade", "rating", "reward", "value",
+    "response",
+];
+const BENCHMARK: &[&str] =
+    &["benchmark", "benchmarkname", "benchmarkid", "dataset", "datasetname", "task", "taskname"];
+const SUBSET: &[&str] = &["subset", "subtask"];
+const REPEAT: &[&str] =
+    &["repeat", "epoch", "run", "runid", "trial", "seed", "rep", "attempt", "wave", "rater"];
+const PREDICTION: &[&str] = &["prediction", "pred", "predicted", "modelanswer", "extractedanswer"];
+const TEXT: &[&str] = &["text", "itemtext", "questiontext", "question"];
+
+/// A header without its case, spaces and punctuation.
+pub(super) fn fold(header: &str) -> String {
+    header.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether a header is one of `names`.
+pub(super) fn is_one_of(header: &str, names: &[&str]) -> bool {
+    // Most headers of a wide table end in a number, and no name does.
+    !header.ends_with(|c: char| c.is_ascii_digit()) && names.contains(&fold(header).as_str())
+}
+
+/// Whether a header is the one that R or pandas gives to row labels.
+pub(super) fn is_index(header: &str) -> bool {
+    matches!(header, "" | "X" | "...1" | "#" | "index" | "Unnamed: 0" | "__index_level_0__")
+}
+
+/// Hands out the columns of a table, each at most once.
+pub(super) struct Picker<'a> {
+    table: &'a Table,
+    /// The columns still free that could have a recognised name, with their folded headers.
+    free: Vec<(usize, String)>,
+}
+
+impl<'a> Picker<'a> {
+    pub fn new(table: &'a Table) -> Self {
+        let headers = table.header.iter().enumerate();
+        let wordy = headers.filter(|(_, name)| !name.ends_with(|c: char| c.is_ascii_digit()));
+        Self { table, free: wordy.map(|(at, name)| (at, fold(name))).collect() }
+    }
+
+    /// The column that has the first of `names` that any has.
+    pub fn any(&mut self, names: &[&str]) -> Option<usize> {
+        let found = names.iter().find_map(|name| self.free.iter().position(|c| c.1 == *name))?;
+        Some(self.free.remove(found).0)
+    }
+
+    /// The column that the user named, if the table has it.
+    pub fn find(&mut self, name: &str) -> Option<usize> {
+        let header = &self.table.header;
+        let exact = header.iter().position(|own| own == name);
+        let at = exact.or_else(|| header.iter().position(|own| fold(own) == fold(name)))?;
+        self.free.retain(|column| column.0 != at);
+        Some(at)
+    }
+
+    /// The column that the user named with `option`.
+    pub fn named(&mut self, name: &str, option: &str) -> Result<usize> {
+        self.find(name).ok_or_else(|| {
+            let columns = list(&self.table.header, 12);
+            (self.table.input.error(format!("there is no column {name:?}")))
+                .help(format!("give {option} one of {columns}"))
+        })
+    }
+}
+
+/// The columns that have a meaning.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Roles {
+    pub model: Option<usize>,
+    pub item: Option<usize>,
+    pub score: Option<usize>,
+    pub benchmark: Option<usize>,
+    pub subset: Option<usize>,
+    pub construct: Option<usize>,
+    pub variant: Option<usize>,
+    pub prediction: Option<usize>,
+    pub text: Option<usize>,
+    /// Every column that tells repeated runs apart.
+    pub repeat: Vec<usize>,
+    /// Other columns that could have held the score.
+    pub other_scores: Vec<usize>,
+}
+
+impl Roles {
+    /// The roles in a response table, which must have every column that the user named.
+    pub fn of_responses(table: &Table, names: &ColumnNames) -> Result<Self> {
+        let mut picker = Picker::new(table);
+        for (role, name) in stated(names) {
+            if let Some(name) = name {
+                picker.named(name, &format!("--{role}-column"))?;
+            }
+        }
+        Ok(Self::of(table, names))
+    }
+
+    /// The roles in any table. The user's names apply where the table has such a column.
+    pub fn of(table: &Table, names: &ColumnNames) -> Self {
+        let mut picker = Picker::new(table);
+        let [model, item, score, benchmark, subset, construct, variant, repeat, prediction, text] =
+            stated(names).map(|(_, name)| picker.find(name.as_ref()?));
+        let item = item.or_else(|| picker.any(ITEM));
+        // The Item Response Warehouse calls the respondent `id`.
+        let model = model.or_else(|| picker.any(MODEL));
+        let score = score.or_else(|| picker.any(SCORE));
+        let model = model.or_else(|| item.and(score).and_then(|_| picker.any(&["id", "subject"])));
+        Self {
+            model,
+            item: item.or_else(|| picker.any(LOOSE_ITEM)),
+            score,
+            benchmark: benchmark.or_else(|| picker.any(BENCHMARK)),
+            subset: subset.or_else(|| picker.any(SUBSET)),
+            construct: construct.or_else(|| picker.any(&["construct"])),
+            variant: variant.or_else(|| picker.any(&["variant"])),
+            prediction: prediction.or_else(|| picker.any(PREDICTION)),
+            text: text.or_else(|| picker.any(TEXT)),
+            repeat: match repeat {
+                Some(at) => vec![at],
+                None => std::iter::from_fn(|| picker.any(REPEAT)).collect(),
+            },
+            other_scores: std::iter::from_fn(|| picker.any(SCORE)).collect(),
+        }
+    }
+
+    /// The columns that describe the item.
+    pub fn about_item(&self) -> impl Iterator<Item = usize> + use<> {
+        [self.item, self.benchmark, self.subset, self.construct, self.text].into_iter().flatten()
+    }
+
+    /// The columns that describe the run.
+    pub fn about_run(&self) -> impl Iterator<Item = usize> + use<> {
+        [self.model, self.variant].into_iter().flatten().chain(self.repeat.clone())
+    }
+}
+
+fn stated(names: &ColumnNames) -> [(&'static str, &Option<String>); 10] {
+    [
+        ("model", &names.model),
+        ("item", &names.item),
+        ("score", &names.score),
+        ("benchmark", &names.benchmark),
+        ("subset", &names.subset),
+        ("construct", &names.construct),
+        ("variant", &names.variant),
+        ("repeat", &names.repeat),
+        ("prediction", &names.prediction),
+        ("text", &names.text),
+    ]
+}

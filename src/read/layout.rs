@@ -1,0 +1,197 @@
+//! Whether a table of responses is long or wide, and which way round.
+
+use super::columns::{ITEM, MODEL, Picker, Roles, is_index, is_one_of};
+use super::table::{Row, Table};
+use super::{ReadOptions, score};
+use crate::error::{Error, Result};
+use crate::words::list;
+
+/// Words found in the names of models and seldom in the ids of items.
+#[rustfmt::skip]
+const MODEL_WORDS: &[&str] = &[
+    "gpt", "llama", "claude", "gemini", "gemma", "mistral", "mixtral", "qwen", "deepseek", "olmo",
+    "pythia", "falcon", "grok", "phi-", "instruct", "model",
+];
+const ITEM_WORDS: &[&str] = &["item", "question", "problem", "sample", "doc", "task"];
+
+pub(super) enum Layout {
+    Long(Roles),
+    Wide(Wide),
+}
+
+/// A table with a name for each row and a column for each item, or for each model if `transposed`.
+pub(super) struct Wide {
+    pub key: usize,
+    pub transposed: bool,
+    /// The columns that describe a row further.
+    pub roles: Roles,
+    pub family: Option<usize>,
+    pub values: Vec<usize>,
+}
+
+impl Layout {
+    pub fn of(table: &Table, options: &ReadOptions) -> Result<Self> {
+        if table.preview().next().is_none() {
+            return Err(table.input.error("there is a header but no rows"));
+        }
+        let roles = Roles::of_responses(table, &options.columns)?;
+        let missing = |role: &str| {
+            (table.input.error(format!("none of {} is the {role}", list(&table.header, 12))))
+                .help(format!("name the column with --{role}-column"))
+        };
+        // A loose name such as `id` beside `model` may be one more item of a wide table.
+        let names_items = roles.item.is_some_and(|at| {
+            options.columns.item.is_some()
+                || is_one_of(&table.header[at], ITEM)
+                || !scores(table, at)
+        });
+        match (roles.model, roles.item, roles.score) {
+            (Some(_), Some(_), Some(_)) => Ok(Self::Long(roles)),
+            (None, Some(_), Some(_)) if is_one_model(table, &roles) => Ok(Self::Long(roles)),
+            (Some(_), _, None) if names_items => Err(missing("score")),
+            (Some(model), None, Some(_)) if repeats_itself(table, model) => Err(missing("item")),
+            (None, Some(item), Some(_)) if repeats_itself(table, item) => Err(missing("model")),
+            _ => Wide::of(table, roles, options).map(Self::Wide),
+        }
+    }
+
+    /// Fails if the first row holds no responses, as with the other tables that lie in a folder.
+    pub fn check_first_row(&self, table: &Table, options: &ReadOptions) -> Result<()> {
+        let Some(row) = table.preview().next() else { return Ok(()) };
+        let wide = match self {
+            Self::Long(roles) => {
+                return roles.score.map_or(Ok(()), |at| cell(table, row, at).map(drop));
+            }
+            Self::Wide(wide) => wide,
+        };
+        let scores: Vec<f64> =
+            wide.values.iter().map(|&at| cell(table, row, at)).collect::<Result<_>>()?;
+        let outside = scores.iter().filter(|&&score| score < 0.0 || score > 1.0).count();
+        let any_scale = options.ordinal || !options.scales.is_empty();
+        let percentages = score::are_percentages(scores.iter().copied());
+        if scores.len() < 2 || (3 * outside > scores.len() && !any_scale && !percentages) {
+            return Err(table.input.error("its columns do not hold scores for single items"));
+        }
+        Ok(())
+    }
+}
+
+/// The score in a cell, NaN if it is missing.
+#[inline]
+pub(super) fn cell(table: &Table, row: &Row, column: usize) -> Result<f64> {
+    score::parse(row.cells.get(column).unwrap_or_default())
+        .ok_or_else(|| not_a_score(table, row.line, column, row.text(column)))
+}
+
+pub(super) fn not_a_score(table: &Table, line: u32, column: usize, text: &str) -> Error {
+    let shown: String = text.chars().take(60).collect();
+    table.error(line, column, format!("{shown:?} is not a score")).help(
+        "a score is a number, a percentage, or a word such as true or fail, and an empty cell is \
+         missing; --ignore-column passes over a column of something else",
+    )
+}
+
+fn scores(table: &Table, column: usize) -> bool {
+    table.preview().all(|row| score::parse(row.text(column)).is_some())
+}
+
+fn repeats_itself(table: &Table, column: usize) -> bool {
+    let names: Vec<&str> = table.preview().map(|row| row.text(column)).collect();
+    (1..names.len()).any(|at| names[..at].contains(&names[at]))
+}
+
+/// Whether a table with items and a score but no model holds one model's answers, and is neither a
+/// transposed matrix with a total nor a long table whose model column has an unknown name.
+fn is_one_model(table: &Table, roles: &Roles) -> bool {
+    let Some((item, score)) = roles.item.zip(roles.score) else { return false };
+    let known: Vec<usize> = roles.about_item().chain(roles.about_run()).chain([score]).collect();
+    let others = (0..table.header.len()).filter(|at| !known.contains(at));
+    let is_unit = |at: usize| {
+        table
+            .preview()
+            .all(|row| score::parse(row.text(at)).is_some_and(|s| (0.0..=1.0).contains(&s)))
+    };
+    let labelled = roles.variant.is_some() || !roles.repeat.is_empty() || roles.benchmark.is_some();
+    others.filter(|&at| is_unit(at)).count() < 3 && (labelled || !repeats_itself(table, item))
+}
+
+impl Wide {
+    pub fn of(table: &Table, found: Roles, options: &ReadOptions) -> Result<Self> {
+        let header = &table.header;
+        let numbered = |at: usize| {
+            is_index(&header[at]) && table.preview().all(|row| row.text(at).parse::<u64>().is_ok())
+        };
+        let named = |at: &usize| is_one_of(&header[*at], ITEM) || !scores(table, *at);
+        let labels = header.iter().position(|name| name == "__index_level_0__");
+        let key = (found.model.or(found.item.filter(named)))
+            .or(labels.filter(|&at| !numbered(at)))
+            .unwrap_or(usize::from(header.len() > 2 && numbered(0) && !scores(table, 1)));
+        let says_items = Some(key) == found.item && !header[key].eq_ignore_ascii_case("id");
+        let transposed = options.transpose || says_items;
+        let mut picker = Picker::new(table);
+        let (roles, family) = if transposed {
+            let Roles { benchmark, subset, construct, text, .. } = found;
+            (Roles { benchmark, subset, construct, text, ..Roles::default() }, None)
+        } else {
+            let Roles { variant, repeat, benchmark, .. } = found;
+            let benchmark = benchmark.filter(|&at| !scores(table, at));
+            (Roles { variant, repeat, benchmark, ..Roles::default() }, picker.any(&["family"]))
+        };
+        let mut taken: Vec<usize> = roles.about_item().chain(roles.about_run()).collect();
+        taken.extend(options.ignore_columns.iter().filter_map(|name| picker.find(name)));
+        taken.extend([Some(key), family, labels].into_iter().flatten());
+        let is_spare = |at: usize| {
+            let row_numbers = at < key && numbered(at);
+            row_numbers || header[at].is_empty() && table.preview().all(|r| r.text(at).is_empty())
+        };
+        let values: Vec<usize> =
+            (0..header.len()).filter(|&at| !taken.contains(&at) && !is_spare(at)).collect();
+        if values.is_empty() {
+            return Err(table.input.error("there is no column of scores").help(
+                "give a row per model and a column per item, or columns model, item and score",
+            ));
+        }
+        Ok(Self { key, transposed, roles, family, values })
+    }
+
+    /// A warning if the table seems to have been saved with items as rows.
+    pub fn orientation_warning(&self, table: &Table, options: &ReadOptions) -> Option<String> {
+        let (input, corner) = (&table.input, &table.header[self.key]);
+        if self.transposed {
+            return (!options.transpose).then(|| {
+                format!(
+                    "{input} is transposed: its rows are headed {corner:?}, so they were read as \
+                     items and its columns as models; --transpose says so"
+                )
+            });
+        }
+        let rows: Vec<&str> = table.preview().map(|row| row.text(self.key)).collect();
+        let columns: Vec<&str> =
+            self.values.iter().take(50).map(|&at| &*table.header[at]).collect();
+        let as_models = |names: &[&str]| share(names, |name| has_word(name, MODEL_WORDS));
+        let as_items = |names: &[&str]| share(names, |n| has_word(n, ITEM_WORDS) || is_q_number(n));
+        let models_across = as_models(&columns) >= 0.3 && as_models(&rows) < 0.1;
+        let items_down = as_items(&rows) > 0.9 && as_items(&columns) < 0.1;
+        let unlabelled = !is_one_of(corner, MODEL);
+        let swapped = models_across && (unlabelled || as_items(&columns) < 0.1) || items_down;
+        swapped.then(|| {
+            format!(
+                "{input} looks transposed: its rows ({}) were read as models and its columns ({}) \
+                 as items; if it is the other way round, pass --transpose",
+                rows[0], columns[0]
+            )
+        })
+    }
+}
+
+fn share(names: &[&str], test: impl Fn(&str) -> bool) -> f64 {
+    names.iter().filter(|name| test(&name.to_lowercase())).count() as f64 / names.len() as f64
+}
+
+fn has_word(name: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| name.contains(word))
+}
+
+fn is_q_number(name: &str) -> bool {
+    name.strip_prefix(['q', 'i']).is_some_and(|n| n.trim_start_matches('_').parse::<u64>().is_ok())
+}

@@ -1,0 +1,32 @@
+//! Names and globs, as options give them.
+
+use globset::{GlobBuilder, GlobMatcher};
+
+/// Matches its own text, and whatever that text matches as a glob.
+pub(super) struct Pattern<'a> {
+    text: &'a str,
+    glob: Option<GlobMatcher>,
+}
+
+impl<'a> Pattern<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let glob = || GlobBuilder::new(text).backslash_escape(true).build().ok();
+        let glob = text.contains(['*', '?', '[', '{']).then(glob).flatten();
+        Self { text, glob: glob.map(|glob| glob.compile_matcher()) }
+    }
+
+    pub fn matches(&self, name: &str) -> bool {
+        name == self.text || self.glob.as_ref().is_some_and(|glob| glob.is_match(name))
+    }
+}
+
+/// The values of the (benchmark, value) pairs that apply to `benchmark`, the most specific last.
+pub(super) fn chosen<'a>(
+    pairs: &'a [(String, String)],
+    benchmark: &str,
+) -> Vec<&'a (String, String)> {
+    let mut found: Vec<_> =
+        pairs.iter().filter(|p| Pattern::new(&p.0).matches(benchmark)).collect();
+    found.sort_by_key(|pair| pair.0 != "*");
+    found
+}

@@ -1,0 +1,205 @@
+//! Everything read so far, under the names that the inputs use.
+
+use rustc_hash::FxHashMap;
+
+use super::grid::Grid;
+use super::input::Exceeded;
+use super::{Input, Limits};
+use crate::data::{Attribute, Item, Origin, UNNAMED};
+use crate::error::Result;
+
+/// Distinct names, numbered in order of first appearance.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Names {
+    pub list: Vec<String>,
+    numbers: FxHashMap<String, u32>,
+}
+
+impl Names {
+    /// Names in which "" is number 0.
+    pub fn with_empty() -> Self {
+        let mut names = Self::default();
+        names.number("");
+        names
+    }
+
+    pub fn find(&self, name: &str) -> Option<u32> {
+        self.numbers.get(name).copied()
+    }
+
+    #[inline]
+    pub fn number(&mut self, name: &str) -> u32 {
+        self.find(name).unwrap_or_else(|| {
+            let number = self.list.len() as u32;
+            self.list.push(name.into());
+            self.numbers.insert(name.into(), number);
+            number
+        })
+    }
+
+    pub fn name(&self, number: u32) -> &str {
+        &self.list[number as usize]
+    }
+}
+
+/// One response in long form. The integers index into the [`Pool`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Entry {
+    pub model: u32,
+    pub item: u32,
+    pub variant: u32,
+    pub repeat: u32,
+    pub prediction: u32,
+    /// The row of its table; 0 in a harness log.
+    pub line: u32,
+    /// NaN when the run was not scored.
+    pub score: f64,
+}
+
+/// A wide table, kept at about a byte per cell.
+pub(super) struct Block {
+    pub file: u32,
+    /// The pool's model and item for each of the grid's; `None` for a total.
+    pub models: Vec<Option<u32>>,
+    pub items: Vec<Option<u32>>,
+    pub grid: Grid,
+    /// How far apart in the grid two neighbouring models are, and two neighbouring items.
+    pub strides: (usize, usize),
+    /// The number of each row of the table, and whether those rows are items.
+    pub lines: Vec<u32>,
+    pub transposed: bool,
+}
+
+pub(super) struct Pool {
+    /// The inputs that gave responses, each with the position of its first entry.
+    pub files: Vec<(Input, usize)>,
+    pub models: Names,
+    /// The first and last of `files` in which each model appears.
+    pub model_files: Vec<(u32, u32)>,
+    /// An item that states no benchmark has an empty one here.
+    pub items: Vec<Item>,
+    item_numbers: FxHashMap<String, FxHashMap<String, u32>>,
+    /// Columns with a value for each item or model; shorter where later ones have none.
+    pub item_attributes: Vec<Attribute>,
+    pub model_attributes: Vec<Attribute>,
+    pub variants: Names,
+    /// The (factor, level) pairs of each variant that is made of factors.
+    pub levels: FxHashMap<u32, Vec<(String, String)>>,
+    /// The variant that stands for an item when the user chooses none.
+    pub headlines: FxHashMap<u32, u32>,
+    pub repeats: Names,
+    pub answers: Names,
+    pub entries: Vec<Entry>,
+    pub blocks: Vec<Block>,
+    pub origin: Origin,
+    most_entries: u64,
+}
+
+impl Pool {
+    pub fn new(limits: &Limits) -> Self {
+        Self {
+            files: Vec::new(),
+            models: Names::default(),
+            model_files: Vec::new(),
+            items: Vec::new(),
+            item_numbers: FxHashMap::default(),
+            item_attributes: Vec::new(),
+            model_attributes: Vec::new(),
+            variants: Names::with_empty(),
+            levels: FxHashMap::default(),
+            headlines: FxHashMap::default(),
+            repeats: Names::with_empty(),
+            answers: Names::with_empty(),
+            entries: Vec::new(),
+            blocks: Vec::new(),
+            origin: Origin::default(),
+            most_entries: limits.rows.min(u32::MAX.into()),
+        }
+    }
+
+    /// Starts on a file, to which everything added from now on belongs.
+    pub fn begin(&mut self, input: &Input) {
+        self.files.push((input.clone(), self.entries.len()));
+    }
+
+    pub fn current_file(&self) -> u32 {
+        self.files.len() as u32 - 1
+    }
+
+    pub fn file(&self, file: u32) -> &Input {
+        &self.files[file as usize].0
+    }
+
+    /// The file that the entry at this position came from.
+    pub fn file_of(&self, entry: usize) -> u32 {
+        self.files.partition_point(|&(_, first)| first <= entry) as u32 - 1
+    }
+
+    #[inline]
+    pub fn model(&mut self, name: &str) -> u32 {
+        let (model, file) = (self.models.number(name), self.current_file());
+        match self.model_files.get_mut(model as usize) {
+            Some(files) => files.1 = file,
+            None => self.model_files.push((file, file)),
+        }
+        model
+    }
+
+    #[inline]
+    pub fn item(&mut self, benchmark: &str, id: &str) -> u32 {
+        let benchmark = if benchmark == UNNAMED { "" } else { benchmark };
+        let next = self.items.len() as u32;
+        match self.item_numbers.get_mut(benchmark) {
+            Some(ids) => match ids.get(id) {
+                Some(&known) => return known,
+                None => drop(ids.insert(id.into(), next)),
+            },
+            None => {
+                let ids = FxHashMap::from_iter([(id.into(), next)]);
+                self.item_numbers.insert(benchmark.into(), ids);
+            }
+        }
+        self.items.push(Item { id: id.into(), benchmark: benchmark.into(), ..Item::default() });
+        next
+    }
+
+    #[inline]
+    pub fn push(&mut self, entry: Entry) -> Result<()> {
+        if self.entries.len() as u64 >= self.most_entries {
+            return Err(self.file(self.current_file()).exceeds(Exceeded::Rows(self.most_entries)));
+        }
+        self.entries.push(entry);
+        Ok(())
+    }
+
+    pub fn note(&mut self, note: String) {
+        self.origin.notes.push(note);
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        self.origin.warnings.push(warning);
+    }
+}
+
+/// Sets one value of the column called `name`, adding the column or the row if need be.
+pub(super) fn set_attribute(attributes: &mut Vec<Attribute>, name: &str, row: usize, value: &str) {
+    let known = attributes.iter().position(|column| column.name.eq_ignore_ascii_case(name));
+    let at = known.unwrap_or_else(|| {
+        attributes.push(Attribute { name: name.into(), values: Vec::new() });
+        attributes.len() - 1
+    });
+    let values = &mut attributes[at].values;
+    if values.len() <= row {
+        values.resize(row + 1, String::new());
+    }
+    if !value.is_empty() {
+        value.clone_into(&mut values[row]);
+    }
+}
+
+/// Replaces `field` with `value`, unless that is empty.
+pub(super) fn overlay(field: &mut String, value: &str) {
+    if !value.is_empty() {
+        value.clone_into(field);
+    }
+}

@@ -1,0 +1,261 @@
+//! Wide tables: a row per model and a column per item, or the other way round.
+
+use rustc_hash::FxHashMap;
+
+use super::columns::is_one_of;
+use super::grid::Grid;
+use super::layout::{Wide, cell};
+use super::pool::{Block, Entry, Pool, overlay, set_attribute};
+use super::table::{Row, Table};
+use super::{ReadOptions, score};
+use crate::error::Result;
+use crate::observer::Observer;
+
+#[rustfmt::skip]
+const SUMMARIES: &[&str] = &[
+    "total", "totals", "sum", "average", "avg", "mean", "overall", "grandtotal", "totalscore",
+    "meanscore", "averagescore", "avgscore", "accuracy", "score", "rank", "rowmean", "rowsum",
+];
+
+/// The cells of a wide table, before any is given a meaning.
+pub(super) struct Cells {
+    /// Each row's cells outside the columns of scores, in the order of [`describing`].
+    pub rows: Vec<Row>,
+    pub grid: Grid,
+    /// How far apart in the grid two neighbouring rows are, and two neighbouring columns.
+    pub strides: (usize, usize),
+}
+
+/// The columns that say what a row is, the key first.
+pub(super) fn describing(wide: &Wide) -> Vec<usize> {
+    let others = wide.roles.about_item().chain(wide.roles.about_run()).chain(wide.family);
+    [wide.key].into_iter().chain(others).collect()
+}
+
+pub(super) fn read(
+    mut table: Table,
+    wide: &Wide,
+    options: &ReadOptions,
+    pool: &mut Pool,
+    observer: &dyn Observer,
+) -> Result<()> {
+    pool.origin.warnings.extend(wide.orientation_warning(&table, options));
+    check_headers(&table, wide, options)?;
+    let mut cells = by_row(&mut table, wide, observer)?;
+    let columns: Vec<&str> = wide.values.iter().map(|&at| &*table.header[at]).collect();
+    let (kept_rows, kept_columns) = without_totals(&table, &cells, &columns, pool);
+    if cells.grid.binary().is_none() && options.reads_percentages() {
+        let (down, across) = cells.strides;
+        let rows = (0..kept_rows.len()).filter(|&r| kept_rows[r]);
+        let kept = |r| (0..columns.len()).filter(|&c| kept_columns[c]).map(move |c| (r, c));
+        let scores = rows.flat_map(kept).map(|(r, c)| cells.grid.get(r * down + c * across));
+        if score::are_percentages(scores) {
+            cells.grid.map(score::from_percentage);
+            pool.note(format!(
+                "{}: scores run up to 100, and were read as percentages",
+                table.input
+            ));
+        }
+    }
+    let sheet = Sheet { table: &table, wide, cells, columns, kept_rows, kept_columns };
+    let benchmark = options.default_benchmark(&table.input);
+    if !wide.transposed && describing(wide).len() > 1 + usize::from(wide.family.is_some()) {
+        sheet.into_entries(&benchmark, pool)
+    } else {
+        sheet.into_block(&benchmark, options, pool)
+    }
+}
+
+fn check_headers(table: &Table, wide: &Wide, options: &ReadOptions) -> Result<()> {
+    let mut seen = FxHashMap::with_capacity_and_hasher(wide.values.len(), Default::default());
+    for &at in &wide.values {
+        let name = table.header[at].as_str();
+        if name.is_empty() {
+            let problem = format!("column {} has values but no header", at + 1);
+            return Err(table.input.error(problem).help("name it, or remove it"));
+        }
+        if let Some(first) = seen.insert(name, at).filter(|_| options.duplicates.is_none()) {
+            let problem = format!("duplicate id {name:?}, in columns {} and {}", first + 1, at + 1);
+            return Err(table.input.error(problem).help(
+                "write BENCHMARK::ID where two benchmarks share an id, or pass --duplicates repeats",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn by_row(table: &mut Table, wide: &Wide, observer: &dyn Observer) -> Result<Cells> {
+    let (about, stage) = (describing(wide), format!("reading {}", table.input));
+    let mut cells = Cells { rows: Vec::new(), grid: Grid::new(), strides: (wide.values.len(), 1) };
+    let (mut row, mut scores) = (Row::default(), Vec::new());
+    let between_steps = 1 + (1 << 18) / wide.values.len();
+    while table.next(&mut row)? {
+        if cells.rows.len().is_multiple_of(between_steps) {
+            observer.step(&stage)?;
+        }
+        scores.clear();
+        for &at in &wide.values {
+            scores.push(cell(table, &row, at)?);
+        }
+        cells.grid.extend(&scores);
+        let labels = about.iter().map(|&at| row.text(at)).collect();
+        cells.rows.push(Row { cells: labels, line: row.line });
+    }
+    Ok(cells)
+}
+
+/// Which rows and which columns hold responses rather than totals or averages of the others.
+fn without_totals(
+    table: &Table,
+    cells: &Cells,
+    columns: &[&str],
+    pool: &mut Pool,
+) -> (Vec<bool>, Vec<bool>) {
+    let rows: Vec<&str> = cells.rows.iter().map(|row| row.text(0)).collect();
+    let by_name = |names: &[&str]| names.iter().map(|n| !is_one_of(n, SUMMARIES)).collect();
+    let (mut kept_rows, mut kept_columns): (Vec<bool>, Vec<bool>) =
+        (by_name(&rows), by_name(columns));
+    if cells.grid.binary().is_none() {
+        let at = |r: usize, c: usize| cells.grid.get(r * cells.strides.0 + c * cells.strides.1);
+        drop_summaries(&mut kept_columns, &kept_rows, |c, r| at(r, c));
+        drop_summaries(&mut kept_rows, &kept_columns, at);
+    }
+    for (kind, names, kept) in [("row", &rows[..], &kept_rows), ("column", columns, &kept_columns)]
+    {
+        for (name, _) in names.iter().zip(kept).filter(|(_, kept)| !**kept) {
+            let input = &table.input;
+            pool.warn(format!(
+                "{input}: {kind} {name:?} is a total or an average, and was left out"
+            ));
+        }
+    }
+    (kept_rows, kept_columns)
+}
+
+/// Drops the first or last line of a table if it is everywhere the sum or the mean of the others.
+fn drop_summaries(lines: &mut [bool], places: &[bool], score: impl Fn(usize, usize) -> f64) {
+    let kept = |flags: &[bool]| (0..flags.len()).filter(|&at| flags[at]).collect::<Vec<_>>();
+    let (all, places) = (kept(lines), kept(places));
+    // With less than this, or with little variety, a real line could match by chance.
+    if all.len() < 4 || places.len() < 3 {
+        return;
+    }
+    for line in [all[0], all[all.len() - 1]] {
+        let summarises = |place: usize| {
+            let others = all.iter().filter(|&&l| l != line).map(|&l| score(l, place));
+            let (n, sum) =
+                others.filter(|s| !s.is_nan()).fold((0.0, 0.0), |t, s| (t.0 + 1.0, t.1 + s));
+            let own = score(line, place);
+            [(sum, 1e-6), (sum / n, 0.0051), (100.0 * sum / n, 0.51)]
+                .map(|(summary, rounding)| (own - summary).abs() <= rounding)
+        };
+        let everywhere = |kind: usize| places.iter().all(|&place| summarises(place)[kind]);
+        let fractional = places.iter().any(|&place| ![0.0, 1.0].contains(&score(line, place)));
+        let varied = places.iter().any(|&place| score(line, place) != score(line, places[0]));
+        lines[line] = !(fractional && varied && (0..3).any(everywhere));
+    }
+}
+
+/// A wide table that has been read and cleared of totals.
+struct Sheet<'a> {
+    table: &'a Table,
+    wide: &'a Wide,
+    cells: Cells,
+    columns: Vec<&'a str>,
+    kept_rows: Vec<bool>,
+    kept_columns: Vec<bool>,
+}
+
+impl Sheet<'_> {
+    fn name<'r>(&self, row: &'r Row) -> Result<&'r str> {
+        Some(row.text(0)).filter(|name| !name.is_empty()).ok_or_else(|| {
+            let empty = self.table.error(row.line, self.wide.key, "the name is empty");
+            empty.help("fill it in, or remove the row")
+        })
+    }
+
+    /// A row's cell in one of the columns that describe it.
+    fn label<'r>(&self, row: &'r Row, column: Option<usize>) -> &'r str {
+        row.stated(column.and_then(|at| describing(self.wide).iter().position(|&own| own == at)))
+    }
+
+    fn model(&self, row: &Row, pool: &mut Pool) -> Result<u32> {
+        let model = pool.model(self.name(row)?);
+        if self.wide.family.is_some() {
+            let family = self.label(row, self.wide.family);
+            set_attribute(&mut pool.model_attributes, "family", model as usize, family);
+        }
+        Ok(model)
+    }
+
+    fn item(&self, row: &Row, benchmark: &str, pool: &mut Pool) -> Result<u32> {
+        let roles = &self.wide.roles;
+        let stated = self.label(row, roles.benchmark);
+        let number = pool.item(if stated.is_empty() { benchmark } else { stated }, self.name(row)?);
+        let item = &mut pool.items[number as usize];
+        overlay(&mut item.subset, self.label(row, roles.subset));
+        overlay(&mut item.construct, self.label(row, roles.construct));
+        overlay(&mut item.text, self.label(row, roles.text));
+        Ok(number)
+    }
+
+    fn into_block(self, benchmark: &str, options: &ReadOptions, pool: &mut Pool) -> Result<()> {
+        let transposed = self.wide.transposed;
+        let (mut down, mut seen) = (Vec::new(), FxHashMap::default());
+        for (row, kept) in self.cells.rows.iter().zip(&self.kept_rows) {
+            if !kept {
+                down.push(None);
+                continue;
+            }
+            let number =
+                if transposed { self.item(row, benchmark, pool)? } else { self.model(row, pool)? };
+            if let Some(first) =
+                seen.insert(number, row.line).filter(|_| options.duplicates.is_none())
+            {
+                let problem = format!("duplicate id {:?}, first seen in row {first}", row.text(0));
+                return Err((self.table.error(row.line, self.wide.key, problem))
+                    .help("rename one, or pass --duplicates repeats if they are repeated runs"));
+            }
+            down.push(Some(number));
+        }
+        let mut number =
+            |name| if transposed { pool.model(name) } else { pool.item(benchmark, name) };
+        let columns = self.columns.iter().zip(&self.kept_columns);
+        let across = columns.map(|(name, kept)| kept.then(|| number(name))).collect();
+        let Cells { rows, grid, strides } = self.cells;
+        let (models, items, strides) = if transposed {
+            (across, down, (strides.1, strides.0))
+        } else {
+            (down, across, strides)
+        };
+        let (file, lines) = (pool.current_file(), rows.iter().map(|row| row.line).collect());
+        pool.blocks.push(Block { file, models, items, grid, strides, lines, transposed });
+        Ok(())
+    }
+
+    /// For a table whose rows also state a variant, a repeat or a benchmark, which a block cannot.
+    fn into_entries(self, benchmark: &str, pool: &mut Pool) -> Result<()> {
+        let (roles, (down, across)) = (&self.wide.roles, self.cells.strides);
+        for (r, row) in self.cells.rows.iter().enumerate().filter(|&(r, _)| self.kept_rows[r]) {
+            let repeat: Vec<&str> =
+                roles.repeat.iter().map(|&at| self.label(row, Some(at))).collect();
+            let run = Entry {
+                model: self.model(row, pool)?,
+                variant: pool.variants.number(self.label(row, roles.variant)),
+                repeat: pool.repeats.number(&repeat.join("/")),
+                line: row.line,
+                ..Entry::default()
+            };
+            let stated = self.label(row, roles.benchmark);
+            let benchmark = if stated.is_empty() { benchmark } else { stated };
+            for (c, id) in self.columns.iter().enumerate().filter(|&(c, _)| self.kept_columns[c]) {
+                let score = self.cells.grid.get(r * down + c * across);
+                if !score.is_nan() {
+                    let item = pool.item(benchmark, id);
+                    pool.push(Entry { item, score, ..run })?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
