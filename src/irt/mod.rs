@@ -5,6 +5,7 @@ pub(crate) mod em;
 mod family;
 mod fit;
 mod gaussians;
+mod minimise;
 mod options;
 pub(crate) mod rotation;
 

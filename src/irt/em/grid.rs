@@ -1,0 +1,87 @@
+//! The quadrature grid: an even lattice over standard normal traits, cut into tiles of nearby nodes.
+
+/// The nodes in a tile, which is one SIMD vector.
+pub(super) const TILE: usize = 8;
+
+/// The most traits that a grid can cover.
+pub(super) const MOST_DIMS: usize = 5;
+
+/// By number of traits: how far from the origin the lattice reaches, and roughly its most nodes.
+const EXTENT: [(f64, f64); MOST_DIMS] =
+    [(6.0, 1_000.0), (6.0, 6_000.0), (5.2, 10_000.0), (5.0, 12_000.0), (4.8, 16_000.0)];
+
+/// Nodes and weights of the trapezoid rule, whose error on a normal curve of width s is about
+/// exp(-2 pi^2 s^2 / spacing^2).
+pub(super) struct Grid {
+    /// For each trait, its value at every node.
+    pub axes: Vec<Vec<f64>>,
+    pub log_weights: Vec<f64>,
+    /// The spacing that was asked for on each axis.
+    pub wanted: Vec<f64>,
+    /// How many times wider the spacing had to be, to keep the number of nodes in bounds.
+    pub coarseness: f64,
+}
+
+impl Grid {
+    pub fn new(wanted: Vec<f64>) -> Self {
+        let dims = wanted.len();
+        let (radius, most) = EXTENT[dims - 1];
+        let unit_ball = [2.0, 3.1, 4.2, 4.9, 5.3][dims - 1];
+        let nodes = unit_ball * wanted.iter().map(|h| radius / h).product::<f64>();
+        let coarseness = (nodes / most).powf(1.0 / dims as f64).max(1.0);
+        let sides: &[usize] = match dims {
+            1 => &[8],
+            2 => &[4, 2],
+            _ => &[2, 2, 2, 1, 1],
+        };
+        // Tiles grow one axis at a time, and are dropped as soon as they leave the ball.
+        let mut tiles: Vec<Vec<Vec<f64>>> = vec![vec![Vec::new()]];
+        for (h, &side) in wanted.iter().map(|h| h * coarseness).zip(sides) {
+            let reach = (radius / h / side as f64).ceil() as i32;
+            let extend = |tile: &[Vec<f64>], at: i32| -> Vec<Vec<f64>> {
+                let values = (0..side).map(|j| (f64::from(at) * side as f64 + j as f64 + 0.5) * h);
+                values
+                    .flat_map(|z| tile.iter().map(move |node| [node, &[z][..]].concat()))
+                    .collect()
+            };
+            tiles = tiles
+                .iter()
+                .flat_map(|tile| (-reach..reach).map(|at| extend(tile, at)))
+                .filter(|tile| tile.iter().any(|node| squared(node) < radius * radius))
+                .collect();
+        }
+        let nodes = tiles.concat();
+        let total: f64 = nodes.iter().map(|node| (-0.5 * squared(node)).exp()).sum();
+        Self {
+            axes: (0..dims).map(|k| nodes.iter().map(|node| node[k]).collect()).collect(),
+            log_weights: nodes.iter().map(|node| -0.5 * squared(node) - total.ln()).collect(),
+            wanted,
+            coarseness,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.log_weights.len()
+    }
+}
+
+fn squared(node: &[f64]) -> f64 {
+    crate::stats::dot(node, node)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn integrates_the_normal_variance() {
+        for dims in 1..=MOST_DIMS {
+            let grid = Grid::new(vec![0.5; dims]);
+            assert!(grid.len().is_multiple_of(TILE));
+            for axis in &grid.axes {
+                let terms = axis.iter().zip(&grid.log_weights).map(|(z, w)| z * z * w.exp());
+                assert!((terms.sum::<f64>() - 1.0).abs() < 2e-3, "{dims} dimensions");
+            }
+        }
+    }
+}
