@@ -1,0 +1,222 @@
+//! Findings about the level of scores: graders that pass too much or too little, and models that fall.
+
+use std::collections::BTreeSet;
+
+use super::{Finding, Kind, critical, self_normalised};
+use crate::audit::pipelines::grid::Grid;
+use crate::audit::pipelines::regrade::threshold_of;
+use crate::stats::{logistic, logit, mean};
+use crate::words::{count, percent};
+
+// All sizes are shares of the score scale.
+const NEARLY_ALL: f64 = 0.95;
+/// The least fall of one model that is reported, and the fall that is a collapse from any height.
+const FALL: f64 = 0.1;
+const DEEP_FALL: f64 = 0.35;
+/// The least shift of the typical model that makes a variant lenient or strict.
+const SHIFT: f64 = 0.03;
+
+/// One benchmark's scores on a 0-1 scale, and the variants not yet found to be broken.
+pub(super) struct Levels<'a> {
+    grid: &'a Grid<'a>,
+    raw: &'a [Vec<f64>],
+    scores: Vec<Vec<f64>>,
+    sound: Vec<usize>,
+    /// The (variant, model) of each fall, which is no evidence that another variant is lenient.
+    fallen: BTreeSet<(usize, usize)>,
+}
+
+/// The middle of `choices` by `key`; of two middles, the higher. Negate the key for the lower.
+fn middle(choices: impl Iterator<Item = usize>, key: impl Fn(usize) -> f64) -> Option<usize> {
+    let mut choices: Vec<(f64, usize)> = choices.map(|choice| (key(choice), choice)).collect();
+    choices.sort_by(|a, b| a.0.total_cmp(&b.0));
+    choices.get(choices.len() / 2).map(|choice| choice.1)
+}
+
+impl<'a> Levels<'a> {
+    pub fn new(grid: &'a Grid, raw: &'a [Vec<f64>], sound: Vec<usize>) -> Self {
+        let scores =
+            raw.iter().map(|under| under.iter().map(|&s| grid.unit(s)).collect()).collect();
+        Self { grid, raw, scores, sound, fallen: BTreeSet::new() }
+    }
+
+    pub fn find(mut self) -> Vec<Finding> {
+        let mut findings = self.remove(Self::passes_everything);
+        for &v in &self.sound {
+            for m in self.models() {
+                if let Some(finding) = self.fall(v, m) {
+                    self.fallen.insert((v, m));
+                    findings.push(finding);
+                }
+            }
+        }
+        findings.extend(self.remove(|levels, v| levels.shifted(v, Kind::Lenient)));
+        // Of two variants, the strict one is only the other side of the lenient one.
+        if self.sound.len() > 2 {
+            findings.extend(self.remove(|levels, v| levels.shifted(v, Kind::Strict)));
+        }
+        findings
+    }
+
+    /// Takes the variants that `test` finds fault with out of the sound ones.
+    fn remove(&mut self, test: impl Fn(&Self, usize) -> Option<Finding>) -> Vec<Finding> {
+        let found: Vec<_> = self.sound.iter().filter_map(|&v| Some((v, test(self, v)?))).collect();
+        self.sound.retain(|v| found.iter().all(|(faulty, _)| faulty != v));
+        found.into_iter().map(|(_, finding)| finding).collect()
+    }
+
+    fn models(&self) -> std::ops::Range<usize> {
+        0..self.grid.models.len()
+    }
+
+    fn others(&self, v: usize) -> impl Iterator<Item = usize> {
+        self.sound.iter().copied().filter(move |&other| other != v)
+    }
+
+    /// The others with the same pass mark, since a higher mark is meant to lower scores.
+    fn peers(&self, v: usize) -> impl Iterator<Item = usize> {
+        let mark = |v: usize| threshold_of(&self.grid.records.variants[self.grid.variants[v]]);
+        self.others(v).filter(move |&other| mark(other) == mark(v))
+    }
+
+    /// One model's score under `high` less that under `low`, by item; NaN where either is missing.
+    fn gains(&self, high: usize, low: usize, m: usize) -> impl Iterator<Item = f64> {
+        self.grid.line(high, m).iter().zip(self.grid.line(low, m)).map(|(a, b)| f64::from(a - b))
+    }
+
+    /// Whether the panel scores more under `high` than under `low` beyond the luck of the items.
+    fn clearly_higher(&self, high: usize, low: usize, models: impl Iterator<Item = usize>) -> bool {
+        let mut by_item = vec![0.0; self.grid.items.len()];
+        for m in models {
+            let gains = by_item.iter_mut().zip(self.gains(high, low, m));
+            gains.filter(|(_, gain)| !gain.is_nan()).for_each(|(sum, gain)| *sum += gain);
+        }
+        self_normalised(by_item.into_iter()) > critical(self.scores.len().pow(2))
+    }
+
+    fn finding(&self, kind: Kind, v: usize, detail: String, cause: &'static str) -> Finding {
+        let variant = self.grid.variant(v).into();
+        Finding { kind, variant, model: String::new(), detail, cause, size: 0.0 }
+    }
+
+    /// Even the weakest model nearly always passes, where the typical other variant fails far more.
+    fn passes_everything(&self, v: usize) -> Option<Finding> {
+        let level = |v: usize| mean(&self.scores[v]);
+        let weakest = self.scores[v].iter().copied().fold(1.0, f64::min);
+        (level(v) >= NEARLY_ALL && weakest >= 0.85).then_some(())?;
+        // The typical model, so that one collapse elsewhere does not make an easy benchmark look hard.
+        let typical = |v: usize| {
+            middle(self.models(), |m| self.scores[v][m]).map_or(0.0, |m| self.scores[v][m])
+        };
+        // Where half the others agree with it they get the say, unless it fails next to nothing.
+        let side = if level(v) >= 0.985 { -1.0 } else { 1.0 };
+        let usual = middle(self.others(v), |other| side * typical(other))?;
+        let stricter = 1.0 - typical(usual) >= (3.0 * (1.0 - level(v))).max(0.08);
+        (stricter && typical(usual) > 0.05 && self.clearly_higher(v, usual, self.models())).then(|| {
+            let detail = format!(
+                "{} gives {:.1}% of the possible credit, and {} even to the weakest model; {} gives {}.",
+                self.grid.variant(v),
+                100.0 * level(v),
+                percent(weakest),
+                self.grid.variant(usual),
+                percent(level(usual)),
+            );
+            let cause = "The grader accepts almost any reply: a default of pass, a match on text that \
+                         every reply holds, or a pass mark set too low.";
+            self.finding(Kind::PassesEverything, v, detail, cause)
+        })
+    }
+
+    /// What model `m` would score under `v` had it lost only what the other models lose from `usual`.
+    /// A stricter variant may shift logits or multiply errors; the model gets the benefit of the doubt.
+    fn expected(&self, v: usize, usual: usize, m: usize) -> f64 {
+        let bounded = |v: usize, m: usize| self.scores[v][m].clamp(0.01, 0.99);
+        let shift = |o: usize| logit(bounded(v, o)) - logit(bounded(usual, o));
+        let ratio = |o: usize| (1.0 - bounded(v, o)) / (1.0 - bounded(usual, o));
+        let rest = || self.models().filter(|&other| other != m);
+        let shift = middle(rest(), shift).map_or(0.0, shift);
+        let ratio = middle(rest(), |o| -ratio(o)).map_or(1.0, ratio);
+        let loss = |o: usize| self.scores[usual][o] - self.scores[v][o];
+        let loss = middle(rest(), loss).map_or(0.0, loss);
+        let own = bounded(usual, m);
+        let predicted = logistic(logit(own) + shift).min(1.0 - ratio * (1.0 - own));
+        // Near the ceiling, a few more errors among the others would excuse any fall.
+        predicted.max(own - 3.0 * loss).min(own)
+    }
+
+    /// A model that scores far below its usual self under one variant.
+    fn fall(&self, v: usize, m: usize) -> Option<Finding> {
+        let usual = middle(self.peers(v), |other| self.scores[other][m])?;
+        let (score, before) = (self.scores[v][m], self.scores[usual][m]);
+        (before - score >= FALL).then_some(())?;
+        let expected = self.expected(v, usual, m);
+        let lost = expected - score;
+        let kind = if score <= 0.1 * before
+            || lost >= DEEP_FALL
+            || (lost >= FALL && score <= 0.5 * expected)
+        {
+            Kind::Collapse
+        } else if lost >= 1.5 * FALL {
+            Kind::SharpDrop
+        } else {
+            return None;
+        };
+        // A sharp drop must stand out from the panel's own fall, not only from zero.
+        let allowed =
+            if kind == Kind::SharpDrop { (before - expected) * self.grid.span } else { 0.0 };
+        let evidence = self_normalised(self.gains(usual, v, m).map(|gain| gain - allowed));
+        (evidence > critical(self.models().len() * self.scores.len())).then(|| {
+            let rest = self.models().filter(|&other| other != m);
+            let change = |other: usize| self.raw[v][other] - self.raw[usual][other];
+            let detail = format!(
+                "{} scores {:.3} under {} and {:.3} under {}; the typical other model moves by {:+.3}.",
+                self.grid.model(m),
+                self.raw[v][m],
+                self.grid.variant(v),
+                self.raw[usual][m],
+                self.grid.variant(usual),
+                middle(rest, change).map_or(0.0, change),
+            );
+            let cause = "The replies are not in the form that the extractor expects, or the template or \
+                         a stop string does not suit the model. Read a few.";
+            let model = self.grid.model(m).into();
+            Finding { model, size: before - score, ..self.finding(kind, v, detail, cause) }
+        })
+    }
+
+    /// A variant under which nearly every model scores more (`Lenient`) or less (`Strict`) than usual.
+    fn shifted(&self, v: usize, kind: Kind) -> Option<Finding> {
+        let sign = if kind == Kind::Lenient { 1.0 } else { -1.0 };
+        let usual = middle(self.peers(v), |other| sign * mean(&self.scores[other]))?;
+        let (high, low) = if kind == Kind::Lenient { (v, usual) } else { (usual, v) };
+        let gain = |m: usize| self.scores[high][m] - self.scores[low][m];
+        let standing = || self.models().filter(|&m| !self.fallen.contains(&(low, m)));
+        let typical = gain(middle(standing(), |m| -gain(m))?);
+        let (moved, models) = (standing().filter(|&m| gain(m) > 1e-9).count(), standing().count());
+        (typical >= SHIFT
+            && moved >= 2
+            && 5 * moved >= 4 * models
+            && self.clearly_higher(high, low, standing()))
+        .then_some(())?;
+        let gains = || standing().flat_map(|m| self.gains(high, low, m)).filter(|g| !g.is_nan());
+        let one_way =
+            gains().filter(|&g| g > 0.0).sum::<f64>() / gains().map(f64::abs).sum::<f64>();
+        let detail = format!(
+            "{} scores {moved} of {} {} than {} does, typically by {:.3}; {} of their disagreement goes that way.",
+            self.grid.variant(v),
+            count(models, "model"),
+            if kind == Kind::Lenient { "higher" } else { "lower" },
+            self.grid.variant(usual),
+            typical * self.grid.span,
+            percent(one_way),
+        );
+        let cause = match one_way >= 0.8 {
+            true => "One grader accepts replies that the other rejects. Do not mix their scores.",
+            false => {
+                "Answers change both ways, so this may be a prompt or setting that really helps, \
+                      or a noisy judge. Do not mix their scores."
+            }
+        };
+        Some(Finding { size: typical, ..self.finding(kind, v, detail, cause) })
+    }
+}

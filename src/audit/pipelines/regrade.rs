@@ -1,0 +1,225 @@
+//! Making variants without rerunning a model: from other answer keys, and from pass marks.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::PipelineOptions;
+use super::grid::ORIGINAL;
+use crate::data::{Record, Records, Variant};
+use crate::error::{Error, Result};
+use crate::words::{count, list};
+
+/// The factor that says how a variant was regraded.
+const GRADING: &str = "grading";
+const THRESHOLD: &str = "threshold=";
+
+/// The right answers according to one source.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct AnswerKey {
+    /// The name of the variant that it makes.
+    pub name: String,
+    /// (benchmark, item, answer). The benchmark may be empty where the item's id is unique. An empty
+    /// answer drops the item, and several rows for one item accept any of their answers.
+    pub answers: Vec<(String, String, String)>,
+}
+
+impl AnswerKey {
+    /// A key with this name and these (benchmark, item, answer) rows.
+    pub fn new(name: impl Into<String>, answers: Vec<(String, String, String)>) -> Self {
+        Self { name: name.into(), answers }
+    }
+}
+
+/// The pass mark that made a variant, if one did.
+pub(super) fn threshold_of(variant: &Variant) -> Option<&str> {
+    variant.levels.last()?.strip_prefix(THRESHOLD)
+}
+
+/// Crosses each recorded variant with each way of grading that `options` asks for.
+pub(super) fn apply(records: &mut Records, options: &PipelineOptions) -> Result<()> {
+    if options.gold.is_empty() && options.thresholds.is_empty() {
+        return Ok(());
+    }
+    let mut gradings: Vec<(String, Vec<Record>)> = Vec::new();
+    for key in &options.gold {
+        let mut name = key.name.clone();
+        while name == ORIGINAL || gradings.iter().any(|(taken, _)| *taken == name) {
+            name = format!("{}-{}", name, gradings.len() + 1);
+        }
+        gradings.push((name, by_key(records, key)?));
+    }
+    for &threshold in &options.thresholds {
+        let name = format!("{THRESHOLD}{threshold}");
+        if gradings.iter().all(|(taken, _)| *taken != name) {
+            gradings.push((name, by_threshold(records, threshold)?));
+        }
+    }
+    let recorded = std::mem::take(&mut records.rows);
+    if keeps_recorded(records, &recorded, &gradings, !options.thresholds.is_empty())? {
+        gradings.insert(0, (ORIGINAL.into(), recorded));
+    }
+    let mut sources = std::mem::take(&mut records.variants);
+    if records.factors.is_empty() {
+        records.factors.push("variant".into());
+        sources.iter_mut().for_each(|source| source.levels = vec![source.name.clone()]);
+    }
+    records.factors.push(GRADING.into());
+    for (grading, rows) in gradings {
+        let first = records.variants.len() as u32;
+        records
+            .rows
+            .extend(rows.into_iter().map(|row| Record { variant: first + row.variant, ..row }));
+        records.variants.extend(sources.iter().map(|source| {
+            let name = match (source.name.as_str(), grading.as_str()) {
+                (name, ORIGINAL) | ("", name) => name.to_owned(),
+                (_, grading) if sources.len() == 1 => grading.to_owned(),
+                (name, grading) => format!("{name}/{grading}"),
+            };
+            Variant { name, levels: [&source.levels[..], std::slice::from_ref(&grading)].concat() }
+        }));
+    }
+    Ok(())
+}
+
+/// Whether the recorded scores stay on as a variant. A mean of continuous scores is not a pass rate,
+/// so beside thresholds they stay only if there would be nothing else to compare.
+fn keeps_recorded(
+    records: &mut Records,
+    recorded: &[Record],
+    gradings: &[(String, Vec<Record>)],
+    thresholds: bool,
+) -> Result<bool> {
+    let alone = gradings.len() == 1 && (records.variants.len() == 1 || !thresholds);
+    let outside = recorded.iter().any(|row| row.score < 0.0 || row.score > 1.0);
+    if thresholds && alone && outside {
+        return Err(Error::usage(
+            "one --threshold makes one variant, which leaves nothing to compare",
+        )
+        .help("give --threshold at least twice"));
+    }
+    if recorded.iter().all(|row| row.score.is_nan()) || (thresholds && !alone) {
+        return Ok(false);
+    }
+    let twin = gradings.iter().find(|(_, rows)| rows == recorded).filter(|_| !alone);
+    if let Some((name, _)) = twin {
+        records
+            .origin
+            .notes
+            .push(format!("the recorded scores equal those under {name}, and count once"));
+    }
+    Ok(twin.is_none())
+}
+
+fn by_threshold(records: &mut Records, threshold: f64) -> Result<Vec<Record>> {
+    if !threshold.is_finite() {
+        return Err(Error::usage(format!("--threshold {threshold} is not a finite number")));
+    }
+    let scores = || records.rows.iter().map(|row| row.score);
+    let (low, high) = (scores().fold(f64::NAN, f64::min), scores().fold(f64::NAN, f64::max));
+    if threshold <= low || threshold > high {
+        let verdict = if threshold <= low { "every" } else { "no" };
+        records.origin.warnings.push(format!(
+            "{verdict} answer passes --threshold {threshold}: the scores run from {low} to {high}"
+        ));
+    }
+    let graded = |row: &Record| match row.score.is_nan() {
+        true => *row,
+        false => Record { score: f64::from(row.score >= threshold), ..*row },
+    };
+    Ok(records.rows.iter().map(graded).collect())
+}
+
+/// An answer without the differences that do not count: case, outer space, and "7.0" for "7".
+fn canonical(answer: &str) -> String {
+    let answer = answer.trim().to_lowercase();
+    let digits = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
+    match answer.split_once('.') {
+        Some((whole, fraction)) if digits(whole.trim_start_matches('-')) && digits(fraction) => {
+            answer.trim_end_matches('0').trim_end_matches('.').to_owned()
+        }
+        _ => answer,
+    }
+}
+
+fn by_key(records: &mut Records, key: &AnswerKey) -> Result<Vec<Record>> {
+    let mut predicts = vec![false; records.models.len()];
+    records.rows.iter().for_each(|row| predicts[row.model as usize] |= row.prediction != 0);
+    if !predicts.contains(&true) {
+        return Err(Error::input(
+            "--gold regrades the models' answers, but the responses hold none",
+        )
+        .help("add a `prediction` column, or pass --predictions FILE"));
+    }
+    let accepted = accepted(records, key)?;
+    let answers: Vec<String> = records.answers.iter().map(|answer| canonical(answer)).collect();
+    let graded = |row: &Record| {
+        let accepted = &accepted[row.item as usize];
+        let score = match row.prediction {
+            // A blank that was marked wrong is wrong under any key; dropping it would flatter the model.
+            0 if row.score == 0.0 && predicts[row.model as usize] => 0.0,
+            0 => f64::NAN,
+            given => f64::from(accepted.contains(&answers[given as usize])),
+        };
+        (!accepted.is_empty()).then_some(Record { score, ..*row })
+    };
+    let rows: Vec<Record> = records.rows.iter().filter_map(graded).collect();
+    if !rows.iter().any(|row| row.score == 1.0) {
+        records.origin.warnings.push(format!(
+            "no prediction matches an answer of {}: check that both are letters, or both text",
+            key.name
+        ));
+    }
+    Ok(rows)
+}
+
+/// Each item's accepted answers; none for an item that the key drops or does not list.
+fn accepted(records: &mut Records, key: &AnswerKey) -> Result<Vec<Vec<String>>> {
+    let items = &records.items.list;
+    let mut by_id: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    items.iter().enumerate().for_each(|(i, item)| by_id.entry(&item.id).or_default().push(i));
+    let mut accepted = vec![Vec::new(); items.len()];
+    let (mut listed, mut unknown) = (BTreeSet::new(), Vec::new());
+    for (benchmark, id, answer) in &key.answers {
+        let (benchmark, id) = match id.split_once("::") {
+            Some(qualified) if !by_id.contains_key(id.as_str()) => qualified,
+            _ => (benchmark.as_str(), id.as_str()),
+        };
+        let same_id = by_id.get(id).into_iter().flatten().copied();
+        let mut found =
+            same_id.filter(|&i| benchmark.is_empty() || items[i].benchmark == benchmark);
+        match (found.next(), found.next()) {
+            (None, _) => unknown.push(id),
+            (Some(i), None) => {
+                listed.insert(i);
+                accepted[i].extend(Some(canonical(answer)).filter(|answer| !answer.is_empty()));
+            }
+            (Some(_), Some(_)) => {
+                return Err(Error::input(format!(
+                    "{}: item \"{id}\" is in several benchmarks",
+                    key.name
+                ))
+                .help("add a `benchmark` column to the key"));
+            }
+        }
+    }
+    if accepted.iter().all(Vec::is_empty) {
+        let examples = list(items.iter().map(|item| &item.id), 3);
+        return Err(Error::input(format!("{} answers no item of the responses", key.name))
+            .help(format!("their items are {examples}")));
+    }
+    let touched: BTreeSet<&String> = listed.iter().map(|&i| &items[i].benchmark).collect();
+    let unlisted =
+        items.iter().filter(|item| touched.contains(&item.benchmark)).count() - listed.len();
+    let warnings = &mut records.origin.warnings;
+    if unlisted > 0 {
+        let number = count(unlisted, "item");
+        warnings.push(format!("{} has no row for {number}, which it therefore drops", key.name));
+    }
+    if !unknown.is_empty() {
+        let (number, names) = (count(unknown.len(), "item"), list(&unknown, 3));
+        warnings.push(format!("{} lists {number} that no response has: {names}", key.name));
+    }
+    Ok(accepted)
+}

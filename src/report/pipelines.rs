@@ -1,1 +1,0 @@
-//! The tables and summary of a pipeline comparison.

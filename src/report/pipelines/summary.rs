@@ -1,0 +1,215 @@
+//! The one screen that `mirtle pipelines` prints.
+
+use crate::audit::pipelines::{Comparison, Finding, Gap, Kind};
+use crate::report::terminal::{columns, paragraph};
+use crate::words::{count, list, percent, thousands};
+
+const MOST_BENCHMARKS: usize = 8;
+const MOST_FINDINGS: usize = 5;
+const MOST_GAPS: usize = 4;
+const LEADERS: usize = 5;
+
+pub(super) fn summary(all: &[Comparison]) -> String {
+    // The benchmarks whose rankings depend most on the pipeline come first.
+    let mut shown: Vec<&Comparison> = all.iter().collect();
+    shown.sort_by(|a, b| b.flip_shares().1.total_cmp(&a.flip_shares().1));
+    shown.truncate(MOST_BENCHMARKS);
+    let body = match all {
+        [only] => format!("{}\n{}", in_words(only), leaders(only)),
+        _ => {
+            let rest = more(all.len() - shown.len(), "pipeline_benchmarks");
+            format!("{}{rest}\n{}", overview(&shown), winners(&shown))
+        }
+    };
+    [body, gaps(all), findings(all)]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn more(rest: usize, table: &str) -> String {
+    if rest == 0 { String::new() } else { format!("  and {} more in {table}\n", thousands(rest)) }
+}
+
+/// A figure, or a dash where it is undefined.
+fn or_dash(value: f64, show: fn(f64) -> String) -> String {
+    if value.is_nan() { "-".into() } else { show(value) }
+}
+
+fn widest(b: &Comparison) -> usize {
+    (0..b.models.len()).max_by(|&x, &y| b.swing(x).total_cmp(&b.swing(y))).unwrap_or(0)
+}
+
+fn in_words(b: &Comparison) -> String {
+    let (m, (flipped, significant)) = (widest(b), b.flip_shares());
+    let (worst, best) = b.extremes(m);
+    let mut lines = vec![format!(
+        "The largest swing is {:.3}: {} scores {:.3} under {} and {:.3} under {}.",
+        b.swing(m),
+        b.models[m],
+        b.scores[worst][m],
+        b.variants[worst],
+        b.scores[best][m],
+        b.variants[best],
+    )];
+    lines.push(format!(
+        "{} of the pairs of models change order between variants, and {} do so beyond noise.",
+        percent(flipped),
+        percent(significant)
+    ));
+    if let Some(a) = b.agreements.iter().find(|a| a.tau == b.lowest_tau()) {
+        let (first, second) = (&b.variants[a.a], &b.variants[a.b]);
+        lines.push(format!(
+            "Rankings agree least between {first} and {second} (Kendall's tau {:.2}).",
+            a.tau
+        ));
+    }
+    let share = b.components.pipeline_share();
+    if !share.is_nan() {
+        lines.push(format!(
+            "The pipeline accounts for {} of the variance in scores, and the models for the rest.",
+            percent(share)
+        ));
+    }
+    if b.factors.len() > 1 {
+        let swings = b.factors.iter().map(|f| format!("{} {:.3}", f.factor, f.mean));
+        lines.push(format!("Mean swing when one factor changes: {}.", list(swings, 5)));
+    }
+    let sizes = [(b.models.len(), "model"), (b.items, "item"), (b.variants.len(), "variant")];
+    let title = format!("{}: {}", b.name, sizes.map(|(n, noun)| count(n, noun)).join(", "));
+    paragraph("", &title) + &lines.iter().map(|line| paragraph("  ", line)).collect::<String>()
+}
+
+fn leaders(b: &Comparison) -> String {
+    let mut rows = vec![
+        ["rank", "model", "score", "95% interval", "ranks", "tied with"].map(String::from).to_vec(),
+    ];
+    rows.extend(b.leaderboard.iter().take(LEADERS).map(|s| {
+        let (best, worst) = b.rank_range(s.model);
+        vec![
+            s.rank.to_string(),
+            b.models[s.model].clone(),
+            format!("{:.3}", s.score),
+            if s.low.is_nan() { "-".into() } else { format!("{:.3} to {:.3}", s.low, s.high) },
+            format!("{best} to {worst}"),
+            if s.tied_with.is_empty() { "none".into() } else { count(s.tied_with.len(), "model") },
+        ]
+    }));
+    let rest = more(b.leaderboard.len().saturating_sub(LEADERS), "pipeline_leaderboard");
+    format!("Averaged over {}\n{}{rest}", averaged(&[b]), columns("rlrrrl", &rows))
+}
+
+fn overview(shown: &[&Comparison]) -> String {
+    let mut rows: Vec<Vec<String>> = [
+        ["", "", "", "", "largest", "lowest", "pairs", "beyond", "pipeline's share"],
+        [
+            "benchmark",
+            "models",
+            "items",
+            "variants",
+            "swing",
+            "tau",
+            "flipped",
+            "noise",
+            "of variance",
+        ],
+    ]
+    .map(|row| row.map(String::from).to_vec())
+    .to_vec();
+    rows.extend(shown.iter().map(|b| {
+        vec![
+            b.name.clone(),
+            thousands(b.models.len()),
+            thousands(b.items),
+            thousands(b.variants.len()),
+            format!("{:.3}", b.swing(widest(b))),
+            or_dash(b.lowest_tau(), |tau| format!("{tau:.2}")),
+            percent(b.flip_shares().0),
+            percent(b.flip_shares().1),
+            or_dash(b.components.pipeline_share(), percent),
+        ]
+    }));
+    format!("How far the variants move scores and ranks\n{}", columns("lrrrrrrrr", &rows))
+}
+
+fn winners(shown: &[&Comparison]) -> String {
+    let row = |b: &&Comparison| {
+        let first = &b.leaderboard[0];
+        let ties = match first.tied_with.len() {
+            0 => "clear of the rest".into(),
+            n => format!("tied with {}", count(n, "model")),
+        };
+        vec![b.name.clone(), b.models[first.model].clone(), format!("{:.3}", first.score), ties]
+    };
+    let rows: Vec<Vec<String>> = shown.iter().map(row).collect();
+    format!("First when averaged over {}\n{}", averaged(shown), columns("llrl", &rows))
+}
+
+/// Says so when an average takes in a variant that was found to be broken.
+fn averaged(shown: &[&Comparison]) -> &'static str {
+    let broken = shown.iter().flat_map(|b| &b.findings).any(|f| f.kind <= Kind::Collapse);
+    if broken { "the variants, the faulty ones included" } else { "the variants" }
+}
+
+fn gaps(all: &[Comparison]) -> String {
+    let overall = |b| Comparison::overall_gaps(b).map(move |gap| (b, gap));
+    let mut gaps: Vec<(&Comparison, &Gap)> = all.iter().flat_map(overall).collect();
+    if gaps.is_empty() {
+        return String::new();
+    }
+    gaps.sort_by_key(|(_, gap)| (!gap.reverses(), gap.sign_holds()));
+    let line = |(b, gap): &(&Comparison, &Gap)| {
+        let sizes = || gap.under.iter().map(|s| s.a - s.b);
+        let (low, high) = (sizes().fold(f64::NAN, f64::min), sizes().fold(f64::NAN, f64::max));
+        let verdict = match (gap.reverses(), gap.sign_holds()) {
+            (true, _) => "the sign reverses, beyond noise",
+            (_, false) => "the sign does not hold, but no reversal is beyond noise",
+            _ if gap.under.iter().all(|s| s.low > 0.0 || s.high < 0.0) => "the sign holds",
+            _ => "the sign holds, though not always beyond noise",
+        };
+        let (first, second) = &gap.slices;
+        paragraph(
+            "  ",
+            &format!(
+                "{}: {first} minus {second} runs from {low:+.3} to {high:+.3}; {verdict}.",
+                b.name
+            ),
+        )
+    };
+    let lines: String = gaps.iter().take(MOST_GAPS).map(line).collect();
+    format!("Slices\n{lines}{}", more(gaps.len().saturating_sub(MOST_GAPS), "pipeline_slices"))
+}
+
+fn findings(all: &[Comparison]) -> String {
+    let mut groups: Vec<(&str, &[Finding])> = Vec::new();
+    for b in all {
+        let alike = b.findings.chunk_by(|x, y| (x.kind, &x.variant) == (y.kind, &y.variant));
+        groups.extend(alike.map(|group| (b.name.as_str(), group)));
+    }
+    if groups.is_empty() {
+        return "No findings: no variant shows a known fault.\n".into();
+    }
+    groups
+        .sort_by(|(_, a), (_, b)| a[0].kind.cmp(&b[0].kind).then(b[0].size.total_cmp(&a[0].size)));
+    let mut out = String::from("Findings\n");
+    let mut explained: Vec<&str> = Vec::new();
+    for (benchmark, group) in groups.iter().take(MOST_FINDINGS) {
+        let first = &group[0];
+        let place = if all.len() > 1 { format!(" in {benchmark}") } else { String::new() };
+        let mut text = format!("{}{place}: {}", first.kind.name(), first.detail);
+        if group.len() > 1 {
+            text += &format!(" Also {}.", list(group[1..].iter().map(|f| &f.model), 2));
+        }
+        if !explained.contains(&first.cause) {
+            explained.push(first.cause);
+            text +=
+                &format!(" Likely cause: {}{}", first.cause[..1].to_lowercase(), &first.cause[1..]);
+        }
+        out += &paragraph("  - ", &text);
+    }
+    out + &more(
+        groups.iter().skip(MOST_FINDINGS).map(|(_, group)| group.len()).sum(),
+        "pipeline_findings",
+    )
+}

@@ -1,0 +1,33 @@
+//! `mirtle pipelines`, driven as a user would.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod real;
+mod regrading;
+mod variants;
+
+use common::{Row, Sandbox};
+
+/// The rows of one of the tables in the default output folder.
+fn table(sandbox: &Sandbox, name: &str) -> Vec<Row> {
+    sandbox.rows(&format!("mirtle-pipelines/pipeline_{name}.csv"))
+}
+
+/// The one row whose columns have these values.
+fn row<'a>(rows: &'a [Row], wanted: &[(&str, &str)]) -> &'a Row {
+    let matches = |row: &&Row| wanted.iter().all(|(column, value)| row.text(column) == *value);
+    let found: Vec<&Row> = rows.iter().filter(matches).collect();
+    assert_eq!(found.len(), 1, "{wanted:?} in {rows:#?}");
+    found[0]
+}
+
+/// A long table with whatever lines `line(model, item)` gives for each of `models` on 100 items.
+fn long(header: &str, models: &[&str], line: impl Fn(usize, usize) -> Vec<String>) -> String {
+    let mut out = format!("model,item,{header}\n");
+    for (m, model) in models.iter().enumerate() {
+        for i in 0..100 {
+            out.extend(line(m, i).iter().map(|rest| format!("{model},q{i},{rest}\n")));
+        }
+    }
+    out
+}
