@@ -41,6 +41,7 @@ fn benchmarks(all: &[Benchmark]) -> Table {
         .number("run_agreement", each().map(agreement))
         .text("sets_from", each().map(|b| &b.spread.basis))
         .integer("sets", each().map(|b| b.spread.names.len()))
+        .integer("items_in_sets", each().map(|b| b.spread.items))
         .boolean("sets_comparable", each().map(|b| b.spread.caveat.is_empty()))
         .text("sets_note", each().map(|b| &b.spread.caveat));
     table

@@ -9,7 +9,7 @@ use crate::stats::mix;
 use crate::words;
 
 const SPLITS: usize = 6;
-/// Named sets smaller than this are pooled, since their scores would be mostly noise.
+/// Sets smaller than this are mostly noise: they are pooled, and a pool this small is left out.
 const SMALLEST: usize = 5;
 const POOLED: &str = "(other)";
 
@@ -77,11 +77,10 @@ fn by_value(basis: &str, values: &[&str], items: impl Iterator<Item = usize>) ->
             list.push((name.to_owned(), items));
         }
     }
-    if !list.is_empty() && !pooled.is_empty() {
+    if pooled.len() >= SMALLEST {
         list.push((POOLED.to_owned(), pooled));
     }
-    let large = list.iter().filter(|(_, items)| items.len() >= SMALLEST).count();
-    (large >= 2).then(|| Sets { basis: basis.to_owned(), list })
+    (list.len() >= 2).then(|| Sets { basis: basis.to_owned(), list })
 }
 
 /// Sorts the items by difficulty and deals each run of six at random, so the splits are equally hard.

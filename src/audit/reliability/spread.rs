@@ -40,6 +40,8 @@ pub(crate) struct Spread {
     /// The item column that made the sets, or `splits`.
     pub basis: String,
     pub names: Vec<String>,
+    /// The number of items in them.
+    pub items: usize,
     /// Why raw scores on these sets should not be compared; empty when they can be.
     pub caveat: String,
     /// None for a model that answered in fewer than two sets.
@@ -199,8 +201,9 @@ impl Spread {
         let mut models: Vec<_> = profiles.iter().zip(&effects).map(one).collect();
         mark_stable_but_low(&mut models, scale);
         let caveat = caveat(panel, &sets, scale);
+        let items = sets.list.iter().map(|(_, items)| items.len()).sum();
         let names = sets.list.into_iter().map(|(name, _)| name).collect();
-        Self { basis: sets.basis, names, caveat, models }
+        Self { basis: sets.basis, names, items, caveat, models }
     }
 }
 
