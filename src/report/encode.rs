@@ -2,7 +2,15 @@
 
 use std::io::{self, Write};
 
+use polars::prelude::{
+    DataFrame, IntoColumn, NamedFrom, ParquetCompression, ParquetWriter, Series, StatisticsOptions,
+};
+
 use super::{Column, Table};
+use crate::read::needs_guard;
+
+/// Numbers outside this range keep their exponent, rather than a long run of zeros.
+const PLAIN: std::ops::Range<f64> = 1e-15..1e21;
 
 /// The file format of result tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -28,21 +36,181 @@ impl Format {
 }
 
 /// Writes a table.
-pub(crate) fn write(
-    table: &Table,
-    _format: Format,
+pub(crate) fn write(table: &Table, format: Format, out: &mut (dyn Write + Send)) -> io::Result<()> {
+    write_parts([table], format, b',', out)
+}
+
+/// Writes tables with the same columns as one. `separator` is that of delimited text.
+pub(super) fn write_parts<T: std::borrow::Borrow<Table>>(
+    parts: impl IntoIterator<Item = T>,
+    format: Format,
+    separator: u8,
     out: &mut (dyn Write + Send),
 ) -> io::Result<()> {
-    let mut csv = csv::Writer::from_writer(out);
-    csv.write_record(table.columns().map(|(name, _)| name))?;
-    for row in 0..table.rows() {
-        csv.write_record(table.columns().map(|(_, column)| match column {
-            Column::Text(v) => v[row].clone(),
-            Column::Integer(v) => v[row].map_or(String::new(), |n| n.to_string()),
-            Column::Number(v) if v[row].is_nan() => String::new(),
-            Column::Number(v) => v[row].to_string(),
-            Column::Boolean(v) => v[row].map_or(String::new(), |b| b.to_string()),
-        }))?;
+    let mut parts = parts.into_iter();
+    match format {
+        Format::Csv => {
+            parts.enumerate().try_for_each(|(k, part)| csv(part.borrow(), k == 0, separator, out))
+        }
+        Format::Parquet => parquet(parts.map(|part| frame(part.borrow())), out),
+        Format::Json => {
+            let mut opening: &[u8] = b"[\n";
+            parts.try_for_each(|part| json(part.borrow(), &mut opening, out))?;
+            out.write_all(if opening == b"[\n" { b"[]\n" } else { b"\n]\n" })
+        }
     }
-    csv.flush()
+}
+
+fn csv(table: &Table, with_header: bool, separator: u8, out: &mut dyn Write) -> io::Result<()> {
+    let mut line = Vec::new();
+    if with_header {
+        for (name, _) in table.columns() {
+            push_text(name, separator, &mut line);
+            line.push(separator);
+        }
+        end_line(&mut line, out)?;
+    }
+    for row in 0..table.rows() {
+        for (_, column) in table.columns() {
+            match column {
+                Column::Text(values) => push_text(&values[row], separator, &mut line),
+                Column::Integer(values) => values[row].map_or(Ok(()), |n| write!(line, "{n}"))?,
+                Column::Number(values) => push_number(values[row], &mut line),
+                Column::Boolean(values) => values[row].map_or(Ok(()), |b| write!(line, "{b}"))?,
+            }
+            line.push(separator);
+        }
+        end_line(&mut line, out)?;
+    }
+    Ok(())
+}
+
+/// Writes out and clears a line whose every cell is followed by a separator.
+pub(super) fn end_line(line: &mut Vec<u8>, out: &mut dyn Write) -> io::Result<()> {
+    line.pop();
+    line.push(b'\n');
+    out.write_all(line)?;
+    line.clear();
+    Ok(())
+}
+
+/// Appends a cell of delimited text, quoted if need be, and never as a formula.
+pub(super) fn push_text(text: &str, separator: u8, line: &mut Vec<u8>) {
+    // A spreadsheet may split at a semicolon or a tab whatever the file's separator is.
+    let special = |byte| matches!(byte, b'"' | b'\n' | b'\r' | b';' | b'\t') || byte == separator;
+    let quote = text.bytes().any(special).then_some(b'"');
+    line.extend(quote);
+    line.extend(needs_guard(text).then_some(b'\''));
+    for piece in text.split_inclusive('"') {
+        line.extend_from_slice(piece.as_bytes());
+        line.extend(piece.ends_with('"').then_some(b'"'));
+    }
+    line.extend(quote);
+}
+
+/// Appends the shortest digits that read back as `value`, or nothing if it is not finite.
+#[inline]
+pub(super) fn push_number<F>(value: F, line: &mut Vec<u8>)
+where
+    F: ryu::Float + Into<f64> + std::fmt::Display,
+{
+    let wide: f64 = value.into();
+    if wide == 0.0 || wide == 1.0 {
+        line.push(b'0' + u8::from(wide == 1.0));
+    } else if wide.is_finite() {
+        let mut buffer = ryu::Buffer::new();
+        match buffer.format_finite(value) {
+            text if text.contains('e') && PLAIN.contains(&wide.abs()) => {
+                line.extend_from_slice(value.to_string().as_bytes());
+            }
+            text => line.extend_from_slice(text.strip_suffix(".0").unwrap_or(text).as_bytes()),
+        }
+    }
+}
+
+fn json(table: &Table, opening: &mut &[u8], out: &mut dyn Write) -> io::Result<()> {
+    let mut line = Vec::new();
+    for row in 0..table.rows() {
+        line.clear();
+        line.extend_from_slice(std::mem::replace(opening, b",\n"));
+        for (k, (name, column)) in table.columns().enumerate() {
+            line.push(if k == 0 { b'{' } else { b',' });
+            serde_json::to_writer(&mut line, name)?;
+            line.push(b':');
+            match column {
+                Column::Text(values) => serde_json::to_writer(&mut line, &values[row]),
+                Column::Integer(values) => serde_json::to_writer(&mut line, &values[row]),
+                Column::Number(values) => serde_json::to_writer(&mut line, &(values[row] + 0.0)),
+                Column::Boolean(values) => serde_json::to_writer(&mut line, &values[row]),
+            }?;
+        }
+        line.push(b'}');
+        out.write_all(&line)?;
+    }
+    Ok(())
+}
+
+fn frame(table: &Table) -> Vec<Series> {
+    let series = |(name, column): (&str, &Column)| match column {
+        Column::Text(values) => Series::new(name.into(), values),
+        Column::Integer(values) => Series::new(name.into(), values),
+        Column::Boolean(values) => Series::new(name.into(), values),
+        Column::Number(values) => {
+            let known = values.iter().map(|&value| value.is_finite().then_some(value + 0.0));
+            Series::new(name.into(), known.collect::<Vec<_>>())
+        }
+    };
+    table.columns().map(series).collect()
+}
+
+/// Writes each set of columns as a row group of one file.
+pub(super) fn parquet(
+    groups: impl Iterator<Item = Vec<Series>>,
+    out: &mut (dyn Write + Send),
+) -> io::Result<()> {
+    let frame = |columns: Vec<Series>| {
+        DataFrame::new_infer_height(columns.into_iter().map(Series::into_column).collect())
+    };
+    let mut frames = groups.map(frame).peekable();
+    let Some(first) = frames.peek() else { return Ok(()) };
+    let schema =
+        first.as_ref().map_err(|cause| io::Error::other(cause.to_string()))?.schema().clone();
+    let writer = ParquetWriter::new(out)
+        .with_compression(ParquetCompression::Snappy)
+        .with_statistics(StatisticsOptions::empty())
+        .set_parallel(false);
+    let written = writer.batched(&schema).and_then(|mut writer| {
+        frames.try_for_each(|frame| writer.write_batch(&frame?))?;
+        writer.finish()
+    });
+    written.map(drop).map_err(io::Error::other)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn encoded(format: Format) -> String {
+        let mut table = Table::default();
+        table
+            .text("=id", ["=1+1", "a,\"b\"", "-5", "'@x"])
+            .exact("x", [-0.0, 1.5e-7, f64::NAN, 2.0])
+            .integer("n", [Some(1), None, Some(3), Some(4)]);
+        let mut out = Vec::new();
+        write(&table, format, &mut out).unwrap();
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn csv_holds_no_formula_and_no_odd_number() {
+        let expected = "'=id,x,n\n'=1+1,0,1\n\"a,\"\"b\"\"\",0.00000015,\n-5,,3\n''@x,2,4\n";
+        assert_eq!(encoded(Format::Csv), expected);
+    }
+
+    #[test]
+    fn json_keeps_types_and_leaves_text_alone() {
+        let rows: serde_json::Value = serde_json::from_str(&encoded(Format::Json)).unwrap();
+        assert_eq!(rows[0], serde_json::json!({"=id": "=1+1", "x": 0.0, "n": 1}));
+        assert!(rows[1]["n"].is_null() && rows[2]["x"].is_null());
+    }
 }
