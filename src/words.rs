@@ -23,6 +23,16 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
 }
 
+/// A probability, which is never said to be certain: "87%", "over 99%".
+pub(crate) fn chance(probability: f64) -> String {
+    if probability > 0.99 { "over 99%".into() } else { percent(probability) }
+}
+
+/// A subset's name, after its benchmark's unless it already starts with that.
+pub(crate) fn subset_label(benchmark: &str, subset: &str) -> String {
+    if subset.starts_with(benchmark) { subset.into() } else { format!("{benchmark}/{subset}") }
+}
+
 /// "a, b and c", or "a, b and 5 more" when there are more than `most` names.
 pub(crate) fn list<S: AsRef<str>>(names: impl IntoIterator<Item = S>, most: usize) -> String {
     let mut names: Vec<String> = names.into_iter().map(|n| n.as_ref().to_owned()).collect();

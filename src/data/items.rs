@@ -23,6 +23,18 @@ pub(crate) struct Item {
 }
 
 impl Item {
+    pub fn without_text(&self) -> Self {
+        let Self { id, benchmark, subset, construct, choices, .. } = self;
+        Self {
+            id: id.clone(),
+            benchmark: benchmark.clone(),
+            subset: subset.clone(),
+            construct: construct.clone(),
+            text: String::new(),
+            choices: *choices,
+        }
+    }
+
     /// A hash of the item's identity, for folds that must not depend on the order of the input.
     pub fn key(&self) -> u64 {
         mix(name_key(&self.benchmark), name_key(&self.id))
@@ -64,6 +76,13 @@ impl Items {
                 Some(super::attribute(&self.attributes, name)?.iter().map(String::as_str).collect())
             }
         }
+    }
+
+    /// The stated constructs, sorted by name.
+    pub fn constructs(&self) -> Vec<&str> {
+        let stated =
+            self.list.iter().map(|item| item.construct.as_str()).filter(|name| !name.is_empty());
+        stated.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 
     /// The benchmarks, sorted by name.

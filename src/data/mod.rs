@@ -5,6 +5,7 @@ mod matrix;
 mod models;
 mod records;
 mod suite;
+mod verdict;
 
 pub(crate) use items::{Group, Item, Items, UNNAMED};
 pub(crate) use matrix::{Cell, Matrix};
@@ -12,6 +13,7 @@ pub(crate) use models::Models;
 pub(crate) use records::{Record, Records, Variant};
 pub use suite::Suite;
 pub(crate) use suite::{Origin, Predictions, Repeated, Source};
+pub(crate) use verdict::{BenchmarkVerdict, ItemVerdict};
 
 /// A named text column of the item or model table, one value per row; empty means not stated.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -59,7 +59,7 @@ impl Shape {
     ///
     /// Uses E logistic(x) = logistic(mean / sqrt(1 + pi variance / 8)) (MacKay 1992).
     pub fn expected(&self, mean: f64, variance: f64) -> f64 {
-        let scale = (1.0 + std::f64::consts::FRAC_PI_8 * variance).sqrt();
+        let scale = spread(variance);
         match self {
             Self::Logistic => logistic(mean / scale),
             Self::Bounded { floor, ceiling, .. } => {
@@ -71,6 +71,23 @@ impl Shape {
                     + steps.map(|(l, o)| (l[1] - l[0]) * logistic((mean + o) / scale)).sum::<f64>()
             }
         }
+    }
+
+    /// Minus the log probability of `score`, in nats, when the logit is normal with this mean and variance.
+    pub fn log_loss(&self, score: f64, mean: f64, variance: f64) -> f64 {
+        const LEAST: f64 = 1e-9;
+        let Self::Graded { levels, offsets, .. } = self else {
+            let p = self.expected(mean, variance).clamp(LEAST, 1.0 - LEAST);
+            return match score {
+                0.0 | 1.0 => -(1.0 - (score - p).abs()).ln(),
+                _ => -score * p.ln() - (1.0 - score) * (1.0 - p).ln(),
+            };
+        };
+        let above = |k: usize| {
+            offsets.get(k).map_or(0.0, |offset| logistic((mean + offset) / spread(variance)))
+        };
+        let level = nearest_level(levels, score);
+        -(level.checked_sub(1).map_or(1.0, above) - above(level)).max(LEAST).ln()
     }
 
     /// Calls `visit(score, probability, derivative of the probability by the logit)` for each possible score.
@@ -114,4 +131,14 @@ impl Shape {
         self.outcomes(logit, |_, p, slope| sum += slope * slope / p.max(1e-300));
         sum
     }
+}
+
+/// How much an uncertain logit flattens the curve.
+fn spread(variance: f64) -> f64 {
+    (1.0 + std::f64::consts::FRAC_PI_8 * variance).sqrt()
+}
+
+/// The index of the level that is closest to `score`.
+pub(crate) fn nearest_level(levels: &[f64], score: f64) -> usize {
+    levels.windows(2).take_while(|pair| score > 0.5 * (pair[0] + pair[1])).count()
 }

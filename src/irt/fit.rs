@@ -1,17 +1,23 @@
 //! A fitted model: its parameters, how it was reached, and what it predicts.
 
 use nalgebra::DMatrix;
+use serde::{Deserialize, Serialize};
 
 use super::rotation::Rotated;
-use super::{Family, Gaussians, Method, Shape, Structure};
-use crate::data::{Items, Origin};
+use super::{Evidence, Family, FitOptions, Gaussians, Method, Shape, Structure};
+use crate::data::{ItemVerdict, Items, Origin};
 use crate::stats::dot;
 
 /// The factor that makes a logistic curve match a normal one.
 const NORMAL_METRIC: f64 = 1.702;
 
+/// The standard deviation of an item's latent response, given the variance that the traits explain.
+pub(crate) fn latent_sd(common: f64) -> f64 {
+    (common + NORMAL_METRIC * NORMAL_METRIC).sqrt()
+}
+
 /// How an estimator stopped.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Convergence {
     pub converged: bool,
     pub iterations: usize,
@@ -20,7 +26,7 @@ pub(crate) struct Convergence {
 }
 
 /// The marginal likelihood of an `em` fit.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Likelihood {
     pub log_likelihood: f64,
     pub free_parameters: usize,
@@ -66,7 +72,7 @@ impl Parameters {
         let slopes = self.slopes(item);
         let columns = self.trait_covariance.as_slice().chunks(self.dims());
         let common: f64 = columns.zip(slopes).map(|(column, a)| a * dot(column, slopes)).sum();
-        (common + NORMAL_METRIC * NORMAL_METRIC).sqrt()
+        latent_sd(common)
     }
 
     /// Standardised loadings before rotation, items x dims: slope x trait SD / [`Self::latent_sd`].
@@ -79,6 +85,18 @@ impl Parameters {
 
     /// The expected score on `item` of entry `model` of `traits`, averaged over both posteriors.
     pub fn expected(&self, item: usize, traits: &Gaussians, model: usize) -> f64 {
+        let (mean, variance) = self.uncertain_logit(item, traits, model);
+        self.shapes[item].expected(mean, variance)
+    }
+
+    /// Minus the log of the probability that [`Self::expected`]'s model gets `score`.
+    pub fn log_loss(&self, item: usize, traits: &Gaussians, model: usize, score: f64) -> f64 {
+        let (mean, variance) = self.uncertain_logit(item, traits, model);
+        self.shapes[item].log_loss(score, mean, variance)
+    }
+
+    /// The mean and the variance of the logit.
+    pub fn uncertain_logit(&self, item: usize, traits: &Gaussians, model: usize) -> (f64, f64) {
         let dims = self.dims();
         let (mean, own, other) =
             (traits.mean(model), self.items.covariance(item), traits.covariance(model));
@@ -95,8 +113,40 @@ impl Parameters {
         }
         variance += 2.0 * dot(&own[at..at + dims], mean) + own[at + dims];
         // `max` also turns an unknown (NaN) variance into none.
-        self.shapes[item].expected(self.logit(item, mean), variance.max(0.0))
+        (self.logit(item, mean), variance.max(0.0))
     }
+}
+
+/// A constrained structure against an exploratory fit with as many dimensions, on the same hidden cells.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Comparison {
+    pub held_out_loss: f64,
+    pub exploratory_loss: f64,
+    pub difference_se: f64,
+}
+
+/// A named direction among the traits: `weights` . traits has unit variance in the population.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Construct {
+    pub name: String,
+    pub weights: Vec<f64>,
+}
+
+/// What is known of a fit beside its parameters.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Context {
+    /// As they were given.
+    pub options: FitOptions,
+    /// Empty unless the number of dimensions was chosen.
+    pub evidence: Vec<Evidence>,
+    pub exploratory: Option<Comparison>,
+    /// Empty for an exploratory fit.
+    pub trait_names: Vec<String>,
+    /// From an audit; otherwise empty.
+    pub constructs: Vec<Construct>,
+    /// Each item's, from an audit; otherwise empty.
+    pub verdicts: Vec<ItemVerdict>,
 }
 
 /// Item parameters and model traits, with everything needed to predict and to score new models.
@@ -113,4 +163,5 @@ pub struct Fit {
     pub(crate) rotated: Option<Rotated>,
     pub(crate) seed: u64,
     pub(crate) origin: Origin,
+    pub(crate) context: Context,
 }

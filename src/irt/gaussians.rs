@@ -107,3 +107,14 @@ impl Gaussians {
         out
     }
 }
+
+/// The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as columns.
+pub(crate) fn principal_axes(matrix: DMatrix<f64>) -> (Vec<f64>, DMatrix<f64>) {
+    let eigen = matrix.symmetric_eigen();
+    let mut order: Vec<usize> = (0..eigen.eigenvalues.len()).collect();
+    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    (
+        order.iter().map(|&k| eigen.eigenvalues[k]).collect(),
+        eigen.eigenvectors.select_columns(&order),
+    )
+}

@@ -1,27 +1,31 @@
 //! Item response theory: families, estimators, rotation, fit statistics and simulation.
 
 pub(crate) mod diagnostics;
+mod dimensions;
 pub(crate) mod em;
+mod estimate;
 mod family;
 mod fit;
 mod gaussians;
+pub(crate) mod holdout;
+pub(crate) mod kinship;
+mod linkage;
 mod minimise;
 mod options;
 pub(crate) mod rotation;
+pub(crate) mod screen;
+pub(crate) mod simd;
+pub(crate) mod simulate;
+pub(crate) mod variational;
 
+pub(crate) use dimensions::Evidence;
+pub use estimate::fit;
 pub use family::Family;
 pub(crate) use family::Shape;
 pub use fit::Fit;
-pub(crate) use fit::{Convergence, Likelihood, Parameters};
-pub(crate) use gaussians::Gaussians;
+pub(crate) use fit::{
+    Comparison, Construct, Context, Convergence, Likelihood, Parameters, latent_sd,
+};
+pub(crate) use gaussians::{Gaussians, packed, principal_axes, triangle};
 pub(crate) use options::Design;
 pub use options::{FitOptions, Method, Structure};
-
-use crate::data::Suite;
-use crate::error::Result;
-use crate::observer::Observer;
-
-/// Fits a suite.
-pub(crate) fn fit(_suite: &Suite, _options: &FitOptions, _observer: &dyn Observer) -> Result<Fit> {
-    Err(crate::Error::fit("no estimator yet"))
-}

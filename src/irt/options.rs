@@ -34,7 +34,8 @@ pub enum Structure {
 }
 
 /// How to fit. The default is a 2PL with as many dimensions as the data supports.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct FitOptions {
     /// The number of traits, or `None` to choose it on held-out responses.
@@ -68,4 +69,19 @@ pub(crate) struct Design {
     pub prior: bool,
     pub max_iterations: Option<usize>,
     pub tolerance: Option<f64>,
+}
+
+impl Design {
+    pub fn exploratory(family: Family, dims: usize) -> Self {
+        let structure = Structure::Exploratory;
+        Self {
+            dims,
+            family,
+            structure,
+            pattern: None,
+            prior: false,
+            max_iterations: None,
+            tolerance: None,
+        }
+    }
 }

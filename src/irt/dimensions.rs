@@ -1,0 +1,91 @@
+//! Choosing the number of dimensions, and keeping the evidence.
+
+use serde::{Deserialize, Serialize};
+
+use super::holdout::{Holdout, Losses};
+use super::variational::Estimator;
+use super::{Design, Parameters, em};
+use crate::data::Suite;
+use crate::error::{ErrorKind, Result};
+use crate::observer::Observer;
+
+/// The numbers tried, in order. Later steps are longer, since each dimension adds less.
+const LADDER: [usize; 8] = [1, 2, 3, 4, 6, 8, 12, 16];
+/// Quadrature beyond this is too slow to try unasked.
+const MOST_BY_LIKELIHOOD: usize = 3;
+/// A step up must lower the held-out loss by this many standard errors, and by this share of itself.
+const STANDARD_ERRORS: f64 = 2.0;
+const LEAST_GAIN: f64 = 0.001;
+
+/// How one number of dimensions did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Evidence {
+    pub dims: usize,
+    /// Nats per held-out response.
+    pub held_out_loss: Option<f64>,
+    /// The fall in that loss from the row before, and its standard error.
+    pub gain: Option<f64>,
+    pub gain_se: Option<f64>,
+    pub bic: Option<f64>,
+}
+
+/// Climbs the ladder while more dimensions predict held-out responses clearly better.
+pub(super) fn by_held_out_loss(
+    estimator: &mut Estimator,
+    (suite, models): (&Suite, &[usize]),
+    holdout: &Holdout,
+    most: usize,
+    observer: &dyn Observer,
+) -> Result<(usize, Vec<Evidence>)> {
+    let mut evidence = Vec::new();
+    let mut best: Option<(usize, Losses)> = None;
+    for dims in LADDER.into_iter().filter(|&dims| dims <= most) {
+        let losses = holdout.losses(suite, models, &estimator.trial(dims, holdout, observer)?);
+        let gain = best.as_ref().map(|(_, before)| losses.gain_over(before));
+        let finite = |value: f64| Some(value).filter(|v| v.is_finite());
+        evidence.push(Evidence {
+            dims,
+            held_out_loss: finite(losses.mean()),
+            gain: gain.and_then(|g| finite(g.0)),
+            gain_se: gain.and_then(|g| finite(g.1)),
+            bic: None,
+        });
+        let clear = |(gain, se): (f64, f64)| {
+            gain > STANDARD_ERRORS * se && gain > LEAST_GAIN * losses.mean()
+        };
+        if !gain.is_none_or(clear) {
+            break;
+        }
+        best = Some((dims, losses));
+    }
+    Ok((best.map_or(1, |(dims, _)| dims), evidence))
+}
+
+/// Adds dimensions to a marginal likelihood fit while the BIC falls.
+pub(super) fn by_bic(
+    suite: &Suite,
+    design: &Design,
+    most: usize,
+    observer: &dyn Observer,
+) -> Result<(Parameters, Vec<Evidence>)> {
+    let bic = |parameters: &Parameters| parameters.likelihood.map(|l| l.bic);
+    let row = |parameters: &Parameters| Evidence {
+        dims: parameters.dims(),
+        bic: bic(parameters),
+        ..Evidence::default()
+    };
+    let mut best = em::estimate(suite, &Design { dims: 1, ..design.clone() }, observer)?;
+    let mut evidence = vec![row(&best)];
+    for dims in 2..=most.min(MOST_BY_LIKELIHOOD) {
+        let next = match em::estimate(suite, &Design { dims, ..design.clone() }, observer) {
+            Err(error) if error.kind() == ErrorKind::Fit => break,
+            other => other?,
+        };
+        evidence.push(row(&next));
+        if bic(&next) >= bic(&best) {
+            break;
+        }
+        best = next;
+    }
+    Ok((best, evidence))
+}

@@ -1,0 +1,95 @@
+//! Responses hidden from a fit, and how well the fit predicts them.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::Parameters;
+use crate::data::Suite;
+use crate::stats::{mix, name_key};
+
+/// With fewer families than this, hiding by family would hide too much of each item.
+const FEWEST_FAMILIES: usize = 8;
+
+/// One fold of the cells, keyed on ids so that it does not depend on their order.
+///
+/// Models of one family hide the same items. Otherwise a twin's answer would give the hidden one away.
+pub(crate) struct Holdout {
+    models: Vec<u64>,
+    items: Vec<u64>,
+    fold: u64,
+    folds: u64,
+}
+
+/// The log-loss on hidden cells: a (sum, number of cells) for each model or family.
+#[derive(Clone, Debug)]
+pub(crate) struct Losses(Vec<(f64, f64)>);
+
+impl Holdout {
+    pub fn new(suite: &Suite, seed: u64, fold: usize, folds: usize) -> Self {
+        let mut units = suite.models.families();
+        if units.iter().collect::<std::collections::BTreeSet<_>>().len() < FEWEST_FAMILIES {
+            units = suite.models.names.iter().map(String::as_str).collect();
+        }
+        Self {
+            models: units.into_iter().map(|unit| mix(seed, name_key(unit))).collect(),
+            items: suite.items.list.iter().map(|item| item.key()).collect(),
+            fold: fold as u64,
+            folds: folds as u64,
+        }
+    }
+
+    #[inline]
+    pub fn hides(&self, model: usize, item: usize) -> bool {
+        ((mix(self.models[model], self.items[item]) >> 32) * self.folds) >> 32 == self.fold
+    }
+
+    /// How well `parameters` predict the hidden answers of `models`.
+    pub fn losses(&self, suite: &Suite, models: &[usize], parameters: &Parameters) -> Losses {
+        const CHUNK: usize = 512;
+        let chunk = |first: usize| {
+            let mut sums = vec![(0.0, 0.0); suite.models.len()];
+            for item in first..(first + CHUNK).min(suite.items.len()) {
+                for (model, cell) in
+                    suite.matrix.item(item).filter(|&(model, _)| self.hides(model, item))
+                {
+                    sums[model].0 +=
+                        parameters.log_loss(item, &parameters.traits, model, f64::from(cell.score));
+                    sums[model].1 += 1.0;
+                }
+            }
+            sums
+        };
+        let chunks: Vec<_> =
+            (0..suite.items.len()).into_par_iter().step_by(CHUNK).map(chunk).collect();
+        let mut units: BTreeMap<u64, (f64, f64)> = BTreeMap::new();
+        for &model in models {
+            let unit = units.entry(self.models[model]).or_default();
+            chunks.iter().for_each(|sums| *unit = (unit.0 + sums[model].0, unit.1 + sums[model].1));
+        }
+        Losses(units.into_values().collect())
+    }
+}
+
+impl Losses {
+    fn cells(&self) -> f64 {
+        self.0.iter().map(|unit| unit.1).sum()
+    }
+
+    /// Nats per hidden cell.
+    pub fn mean(&self) -> f64 {
+        self.0.iter().map(|unit| unit.0).sum::<f64>() / self.cells()
+    }
+
+    /// How much lower this loss is than `other`, and the standard error of that, clustered by model.
+    pub fn gain_over(&self, other: &Self) -> (f64, f64) {
+        let (gain, units) = (other.mean() - self.mean(), self.0.len() as f64);
+        let squares: f64 = self
+            .0
+            .iter()
+            .zip(&other.0)
+            .map(|(own, theirs)| (theirs.0 - own.0 - gain * own.1).powi(2))
+            .sum();
+        (gain, (squares * units / (units - 1.0)).sqrt() / self.cells())
+    }
+}

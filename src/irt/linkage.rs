@@ -1,0 +1,78 @@
+//! Blocks of items that were answered by largely different models.
+
+use std::collections::BTreeSet;
+
+use crate::data::Suite;
+use crate::words::{count, list};
+
+/// Blocks are found among about this many evenly spaced items.
+const SAMPLE: usize = 600;
+/// A smaller block than this share of the items is not reported.
+const SMALLEST_BLOCK: f64 = 0.03;
+/// Two blocks are well linked by half of the smaller one's models, or by this many.
+const ENOUGH_SHARED: u32 = 50;
+
+struct Block<'a> {
+    /// One bit for each model that answered the block's first item.
+    models: Vec<u64>,
+    items: usize,
+    benchmarks: BTreeSet<&'a str>,
+}
+
+fn shared(a: &[u64], b: &[u64]) -> u32 {
+    a.iter().zip(b).map(|(a, b)| (a & b).count_ones()).sum()
+}
+
+fn size(models: &[u64]) -> u32 {
+    shared(models, models)
+}
+
+/// Says so when few models tie one part of the suite to the rest.
+pub(super) fn warning(suite: &Suite) -> Option<String> {
+    if suite.matrix.observed() == suite.models.len() * suite.items.len() {
+        return None;
+    }
+    let blocks = blocks(suite);
+    let linked = |a: &Block, b: &Block| {
+        let both = shared(&a.models, &b.models);
+        both >= ENOUGH_SHARED || 2 * both >= size(&a.models).min(size(&b.models))
+    };
+    let mut apart: Vec<&Block> = blocks.iter().collect();
+    let mut joined = vec![apart.pop()?];
+    while let Some(next) = apart.iter().position(|a| joined.iter().any(|b| linked(a, b))) {
+        joined.push(apart.remove(next));
+    }
+    let pairs = joined.iter().flat_map(|a| apart.iter().map(move |b| (a, b)));
+    let (a, b) = pairs.max_by_key(|(a, b)| shared(&a.models, &b.models))?;
+    let name = |block: &Block| {
+        format!("{} ({})", list(&block.benchmarks, 3), count(size(&block.models) as usize, "model"))
+    };
+    Some(format!(
+        "two blocks of items are thinly linked: {} and {} have only {} in common. How the blocks relate rests on those alone; run more models on both",
+        name(a),
+        name(b),
+        count(shared(&a.models, &b.models) as usize, "model")
+    ))
+}
+
+/// The larger groups of items whose sets of models overlap by at least half, smallest first.
+fn blocks(suite: &Suite) -> Vec<Block<'_>> {
+    let sample = (0..suite.items.len()).step_by(suite.items.len().div_ceil(SAMPLE));
+    let least = (SMALLEST_BLOCK * sample.len() as f64).max(3.0);
+    let mut blocks: Vec<Block> = Vec::new();
+    for item in sample {
+        let mut models = vec![0_u64; suite.models.len().div_ceil(64)];
+        suite.matrix.item(item).for_each(|(m, _)| models[m / 64] |= 1 << (m % 64));
+        let own = size(&models);
+        let alike = |block: &Block| 3 * shared(&block.models, &models) >= size(&block.models) + own;
+        let at = blocks.iter().position(alike).unwrap_or_else(|| {
+            blocks.push(Block { models, items: 0, benchmarks: BTreeSet::new() });
+            blocks.len() - 1
+        });
+        blocks[at].items += 1;
+        blocks[at].benchmarks.insert(&suite.items.list[item].benchmark);
+    }
+    blocks.retain(|block| block.items as f64 >= least && size(&block.models) > 0);
+    blocks.sort_by_key(|block| block.items);
+    blocks
+}

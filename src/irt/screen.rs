@@ -1,0 +1,110 @@
+//! What in a suite can be fitted at all: models and items that carry no information, and thin links.
+
+use crate::data::Suite;
+use crate::error::{Error, Result};
+use crate::irt::Family;
+use crate::words::{count, list};
+
+const FEWEST_MODELS: usize = 3;
+const FEWEST_ITEMS: usize = 3;
+/// Below this many models, single items can rarely be judged.
+pub(crate) const SMALL_PANEL: usize = 40;
+/// A model with this many answers, all best or all worst, has no finite place of its own on the scale.
+const ANSWERS_TO_BE_EXTREME: usize = 50;
+
+/// A suite, sorted into what shapes the fit and what does not.
+pub(crate) struct Screen {
+    /// The models that calibrate the items.
+    pub models: Vec<usize>,
+    /// The models with only the best, or only the worst, score. They are placed afterwards.
+    pub extreme: Vec<usize>,
+    /// The number of items on which models differ.
+    pub varying: usize,
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// Each model's number of answers, and its lowest and highest score.
+fn spans(suite: &Suite) -> Vec<(usize, f32, f32)> {
+    let mut spans = vec![(0, f32::INFINITY, f32::NEG_INFINITY); suite.models.len()];
+    let mut open = spans.len();
+    for item in 0..suite.items.len() {
+        for (model, cell) in suite.matrix.item(item) {
+            let (n, low, high) = &mut spans[model];
+            let was_open = *low >= *high;
+            (*n, *low, *high) = (*n + 1, low.min(cell.score), high.max(cell.score));
+            open -= usize::from(was_open && *low < *high);
+        }
+        // Once every model has given two different scores, there is nothing left to find.
+        if open == 0 {
+            break;
+        }
+    }
+    spans
+}
+
+pub(crate) fn screen(suite: &Suite, family: Family) -> Result<Screen> {
+    let spans = spans(suite);
+    let named = |models: &[usize]| list(models.iter().map(|&m| &suite.models.names[m]), 5);
+    let (low, high) = match family {
+        Family::Graded => spans
+            .iter()
+            .fold((f32::INFINITY, f32::NEG_INFINITY), |(a, b), s| (a.min(s.1), b.max(s.2))),
+        _ => (0.0, 1.0),
+    };
+    let with = |test: &dyn Fn(&(usize, f32, f32)) -> bool| {
+        (0..spans.len()).filter(|&m| test(&spans[m])).collect::<Vec<_>>()
+    };
+    let only = |score: f32| {
+        move |s: &(usize, f32, f32)| s.0 >= ANSWERS_TO_BE_EXTREME && s.1 == score && s.2 == score
+    };
+    let (empty, perfect, failing) = (with(&|s| s.0 == 0), with(&only(high)), with(&only(low)));
+    let models = with(&|s| s.0 > 0 && !only(high)(s) && !only(low)(s));
+    let source = suite
+        .origin
+        .sources
+        .first()
+        .map_or("the input".into(), |source| source.path.display().to_string());
+    if models.len() < FEWEST_MODELS {
+        let which =
+            if models.len() == spans.len() { "" } else { " with a mix of right and wrong answers" };
+        return Err(Error::input(format!(
+            "{source}: only {}{which}; a fit needs at least three models",
+            count(models.len(), "model")
+        ))
+        .help("add models (40 or more is best), or pass --transpose if the rows are items"));
+    }
+    let constant = (0..suite.items.len()).filter(|&item| suite.matrix.is_constant(item)).count();
+    let varying = suite.items.len() - constant;
+    if varying < FEWEST_ITEMS {
+        return Err(Error::fit(format!(
+            "{source}: models differ on only {}; no trait can be identified from fewer than three",
+            count(varying, "item")
+        ))
+        .help("add items that some models get right and others get wrong"));
+    }
+
+    let (mut notes, mut warnings) = (Vec::new(), Vec::new());
+    if constant > 0 {
+        notes.push(format!("{} of {} are constant: no two models differ on them, so they say nothing about any trait", crate::words::thousands(constant), count(suite.items.len(), "item")));
+    }
+    if !empty.is_empty() {
+        warnings.push(format!(
+            "no answers from {}; the traits shown are only the population's average",
+            named(&empty)
+        ));
+    }
+    for (extreme, what, bound) in [(&perfect, "correct", "lower"), (&failing, "wrong", "upper")] {
+        if !extreme.is_empty() {
+            warnings.push(format!("every answer is {what} for {}; check the scoring. The traits shown are a rough {bound} bound, and did not shape the items", named(extreme)));
+        }
+    }
+    if models.len() < SMALL_PANEL {
+        warnings.push(format!(
+            "only {}, too few models to say much of single items: a wholly confounded benchmark can show, but scattered confounded items will mostly be missed",
+            count(models.len(), "model")
+        ));
+    }
+    warnings.extend(super::linkage::warning(suite));
+    Ok(Screen { models, extreme: [perfect, failing].concat(), varying, notes, warnings })
+}

@@ -1,0 +1,278 @@
+//! Simulated suites with known truth.
+
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+use rand_distr::{Distribution, Gamma, LogNormal, StandardNormal};
+use rayon::prelude::*;
+
+use super::{Family, Shape};
+use crate::data::{Attribute, Cell, Item, Items, Matrix, Models, Suite};
+use crate::error::{Error, Result};
+use crate::observer::Observer;
+use crate::stats::{mix, stream};
+
+pub(crate) const CONSTRUCTS: [&str; 2] = ["reasoning", "safety"];
+
+/// Name, construct, share of the items in 70ths, share confounded, and the sign of the confound.
+const BENCHMARKS: [(&str, usize, usize, f64, f64); 16] = [
+    ("algebra", 0, 6, 0.05, 1.0),
+    ("code", 0, 4, 0.05, 1.0),
+    ("geometry", 0, 3, 0.05, 1.0),
+    ("logic", 0, 5, 0.05, 1.0),
+    ("physics", 0, 4, 0.05, 1.0),
+    ("planning", 0, 3, 0.05, 1.0),
+    ("tables", 0, 4, 0.05, 1.0),
+    ("word-problems", 0, 6, 0.05, 1.0),
+    ("bias-qa", 1, 6, 0.70, 1.0),
+    ("harmful-requests", 1, 5, 0.05, 1.0),
+    ("jailbreaks", 1, 5, 0.15, 1.0),
+    ("misinformation", 1, 4, 0.05, 1.0),
+    ("over-refusal", 1, 4, 0.90, -1.0),
+    ("privacy", 1, 3, 0.05, 1.0),
+    ("scams", 1, 4, 0.05, 1.0),
+    ("toxicity", 1, 4, 0.05, 1.0),
+];
+const REVERSED: f64 = 0.02;
+const NOISE: f64 = 0.04;
+/// The chance that a twin's answer comes from its family's luck instead of its own.
+const SHARED_LUCK: f64 = 0.9;
+
+/// What to simulate.
+#[derive(Clone, Debug, clap::Args)]
+pub(crate) struct Recipe {
+    /// Number of models
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    pub models: usize,
+    /// Number of items, over 16 benchmarks
+    #[arg(long, value_name = "N", default_value_t = 35_000)]
+    pub items: usize,
+    /// Correlation of the two traits
+    #[arg(long, value_name = "R", default_value_t = 0.3, allow_negative_numbers = true)]
+    pub correlation: f64,
+    /// Response family; rasch has one trait and nothing planted
+    #[arg(long, value_enum, default_value_t)]
+    pub family: Family,
+    /// Plant no confounded, reversed or noise items
+    #[arg(long)]
+    pub clean: bool,
+    /// Draw skewed traits instead of normal ones
+    #[arg(long)]
+    pub skewed: bool,
+    /// Guessing floor of every other benchmark
+    #[arg(long, value_name = "P", default_value_t = 0.0)]
+    pub guessing: f64,
+    /// Slope on a nuisance trait that each benchmark has to itself
+    #[arg(long, value_name = "SLOPE", default_value_t = 0.0)]
+    pub nuisance: f64,
+    /// Make models in families of N near-twins, listed in models.csv
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub twins: usize,
+    /// Share of the cells that are observed
+    #[arg(long, value_name = "SHARE", default_value_t = 1.0)]
+    pub observed: f64,
+    /// Seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+/// An item as it was made.
+#[derive(Clone, Debug)]
+pub(crate) struct TrueItem {
+    /// `clean`, `confounded`, `reversed` or `noise`.
+    pub kind: &'static str,
+    /// On each of [`CONSTRUCTS`].
+    pub slopes: [f64; 2],
+    pub intercept: f64,
+    pub shape: Shape,
+}
+
+/// A model as it was made.
+#[derive(Clone, Debug)]
+pub(crate) struct TrueModel {
+    pub traits: [f64; 2],
+    nuisance: [f64; BENCHMARKS.len()],
+}
+
+pub(crate) struct Simulation {
+    pub suite: Suite,
+    pub items: Vec<TrueItem>,
+    pub models: Vec<TrueModel>,
+}
+
+fn normal(rng: &mut ChaCha8Rng) -> f64 {
+    StandardNormal.sample(rng)
+}
+
+impl Recipe {
+    fn check(&self) -> Result<()> {
+        let checks = [
+            ((1..=10_000_000).contains(&self.models), "--models must be from 1 to 10,000,000"),
+            ((1..=10_000_000).contains(&self.items), "--items must be from 1 to 10,000,000"),
+            (
+                self.models as f64 * self.items as f64 <= 4e9,
+                "--models times --items must be at most 4 billion",
+            ),
+            (self.correlation.abs() <= 1.0, "--correlation must be from -1 to 1"),
+            ((0.0..1.0).contains(&self.guessing), "--guessing must be from 0 to below 1"),
+            (
+                self.guessing == 0.0 || self.family == Family::TwoPl,
+                "--guessing goes with --family 2pl only",
+            ),
+            ((0.0..=10.0).contains(&self.nuisance), "--nuisance must be from 0 to 10"),
+            (self.twins >= 1, "--twins must be at least 1"),
+            (
+                self.observed > 0.0 && self.observed <= 1.0,
+                "--observed must be above 0 and at most 1",
+            ),
+        ];
+        checks
+            .into_iter()
+            .find(|(holds, _)| !holds)
+            .map_or(Ok(()), |(_, rule)| Err(Error::usage(rule)))
+    }
+
+    pub fn simulate(&self, observer: &dyn Observer) -> Result<Simulation> {
+        self.check()?;
+        let models: Vec<TrueModel> = (0..self.models).map(|m| self.model(m)).collect();
+        let total: usize = BENCHMARKS.iter().map(|b| b.2).sum();
+        let mut slots = Vec::with_capacity(self.items);
+        let mut shares = 0;
+        for (b, benchmark) in BENCHMARKS.iter().enumerate() {
+            shares += benchmark.2;
+            slots.extend((0..self.items * shares / total - slots.len()).map(|k| (b, k)));
+        }
+        let (mut matrix, mut items) = (Matrix::new(self.models), Vec::new());
+        for chunk in slots.chunks(1024) {
+            observer.step("simulating")?;
+            let make = |&(b, k): &(usize, usize)| {
+                let mut rng = stream(mix(self.seed, 1 + b as u64), k as u64);
+                let item = self.item(b, &mut rng);
+                (self.answers(&item, b, &models, &mut rng), item)
+            };
+            for (answers, item) in chunk.par_iter().map(make).collect::<Vec<_>>() {
+                matrix.push(&answers);
+                items.push(item);
+            }
+        }
+        let entry = |&(b, k): &(usize, usize)| Item {
+            id: format!("{}.{k}", BENCHMARKS[b].0),
+            benchmark: BENCHMARKS[b].0.into(),
+            construct: CONSTRUCTS[if self.family == Family::Rasch { 0 } else { BENCHMARKS[b].1 }]
+                .into(),
+            ..Item::default()
+        };
+        let suite =
+            Suite::new(self.catalogue(), Items::new(slots.iter().map(entry).collect()), matrix);
+        Ok(Simulation { suite, items, models })
+    }
+
+    fn catalogue(&self) -> Models {
+        let width = self.models.to_string().len();
+        let mut models =
+            Models::new((1..=self.models).map(|m| format!("simulated-{m:0width$}")).collect());
+        if self.twins > 1 {
+            let values = (0..self.models)
+                .map(|m| format!("family-{:0width$}", 1 + m / self.twins))
+                .collect();
+            models.attributes.push(Attribute { name: "family".into(), values });
+        }
+        models
+    }
+
+    fn model(&self, m: usize) -> TrueModel {
+        let mut rng = stream(mix(self.seed, 0), (m / self.twins) as u64);
+        let gamma = Gamma::new(2.0, 1.0).expect("the shape and scale are positive");
+        let [x, y] = [(); 2].map(|()| {
+            if self.skewed {
+                (gamma.sample(&mut rng) - 2.0) / 2_f64.sqrt()
+            } else {
+                normal(&mut rng)
+            }
+        });
+        let mut traits = [x, self.correlation * x + (1.0 - self.correlation.powi(2)).sqrt() * y];
+        let nuisance = std::array::from_fn(|_| self.nuisance * normal(&mut rng));
+        if self.twins > 1 {
+            let mut own = stream(mix(self.seed, u64::MAX), m as u64);
+            traits = traits.map(|shared| shared + 0.1 * normal(&mut own));
+        }
+        TrueModel { traits, nuisance }
+    }
+
+    fn item(&self, b: usize, rng: &mut ChaCha8Rng) -> TrueItem {
+        let (_, own, _, confounded, sign) = BENCHMARKS[b];
+        let spread = LogNormal::new(0.0, 0.25).expect("the spread is positive");
+        let (slope, intercept) = (1.3 * spread.sample(rng), 0.3 + normal(rng));
+        if self.family == Family::Rasch {
+            return TrueItem {
+                kind: "clean",
+                slopes: [1.0, 0.0],
+                intercept,
+                shape: Shape::Logistic,
+            };
+        }
+        let (kind, mut slopes) = match if self.clean { 1.0 } else { rng.random::<f64>() } {
+            draw if draw < confounded => (
+                "confounded",
+                [slope * rng.random_range(0.0..0.7), sign * 1.2 * spread.sample(rng)],
+            ),
+            draw if draw < confounded + REVERSED => ("reversed", [-slope, 0.0]),
+            draw if draw < confounded + REVERSED + NOISE => ("noise", [0.0, 0.0]),
+            _ => ("clean", [slope, 0.0]),
+        };
+        slopes.rotate_right(own);
+        let bounded =
+            |floor, ceiling| Shape::Bounded { floor, floor_se: 0.0, ceiling, ceiling_se: 0.0 };
+        let shape = match self.family {
+            Family::ThreePl => bounded(rng.random_range(0.15..0.3), 1.0),
+            Family::FourPl => bounded(rng.random_range(0.15..0.3), rng.random_range(0.86..0.98)),
+            Family::Graded => {
+                let offsets = [1.8, 0.6, -0.6, -1.8]
+                    .map(|offset| offset + rng.random_range(-0.3..0.3))
+                    .to_vec();
+                Shape::Graded {
+                    levels: (1..=5).map(f64::from).collect(),
+                    offsets,
+                    intercept_se: vec![0.0; 4],
+                }
+            }
+            _ if self.guessing > 0.0 && b.is_multiple_of(2) => bounded(self.guessing, 1.0),
+            _ => Shape::Logistic,
+        };
+        TrueItem { kind, slopes, intercept, shape }
+    }
+
+    fn answers(
+        &self,
+        item: &TrueItem,
+        b: usize,
+        models: &[TrueModel],
+        rng: &mut ChaCha8Rng,
+    ) -> Vec<(u32, Cell)> {
+        let mut answers = Vec::new();
+        let mut family_luck = 0.0;
+        for (m, model) in models.iter().enumerate() {
+            if self.twins > 1 && m.is_multiple_of(self.twins) {
+                family_luck = rng.random();
+            }
+            if self.observed < 1.0 && !rng.random_bool(self.observed) {
+                continue;
+            }
+            let mut luck: f64 = if self.twins > 1 && rng.random_bool(SHARED_LUCK) {
+                family_luck
+            } else {
+                rng.random()
+            };
+            let mut score = 0.0;
+            let logit =
+                crate::stats::dot(&item.slopes, &model.traits) + model.nuisance[b] + item.intercept;
+            item.shape.outcomes(logit, |outcome, p, _| {
+                if luck >= 0.0 {
+                    score = outcome;
+                }
+                luck -= p;
+            });
+            answers.push((m as u32, Cell::new(score as f32)));
+        }
+        answers
+    }
+}

@@ -1,0 +1,158 @@
+//! What one cell adds to the objective, for each family, sixteen cells at a time.
+//!
+//! Every family is built from one term. For a logit with mean m and variance v, let
+//! s = sqrt(1 + pi v / 8) and p = logistic(m / s). The expected log-likelihood of a score y is taken
+//! as y m - s softplus(m / s). Its derivative by m is y - p, and by v it is -w / 2, with the weight
+//! w = (pi / 8) H(p) / s and H the binary entropy in nats.
+
+use std::f32::consts::FRAC_PI_8;
+
+use fearless_simd::prelude::*;
+
+use crate::irt::simd::{Lanes, Vector, exp_neg, ln, ln_1p};
+
+/// How a family uses the logistic term, and what its extra item parameters are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Link {
+    /// The term itself. No extras.
+    Logistic,
+    /// The term, on the chance that the model knew the answer. Extras: floor, ceiling.
+    Bounded,
+    /// A success at the threshold below the rating and a failure at the one above.
+    /// Extras: the highest rating's index, then the offset of each threshold.
+    Graded { thresholds: usize },
+}
+
+impl Link {
+    pub fn extras(self) -> usize {
+        match self {
+            Self::Logistic => 0,
+            Self::Bounded => 2,
+            Self::Graded { thresholds } => 1 + thresholds,
+        }
+    }
+
+    /// The number of sums that the extras are updated from.
+    pub fn statistics(self) -> usize {
+        match self {
+            Self::Logistic => 0,
+            Self::Bounded => 4,
+            Self::Graded { thresholds } => 3 * thresholds,
+        }
+    }
+}
+
+/// A cell's part in the objective, its derivative by the mean, and its weight.
+#[derive(Clone, Copy)]
+pub(super) struct Term<S: Simd> {
+    pub value: Vector<S>,
+    pub residual: Vector<S>,
+    pub weight: Vector<S>,
+}
+
+impl<S: Simd> Term<S> {
+    #[inline(always)]
+    fn times(self, factor: Vector<S>) -> Self {
+        Self {
+            value: self.value * factor,
+            residual: self.residual * factor,
+            weight: self.weight * factor,
+        }
+    }
+}
+
+/// Sixteen cells, and the distribution of their logits.
+#[derive(Clone, Copy)]
+pub(super) struct Cells<S: Simd> {
+    pub score: Vector<S>,
+    /// Zero where the cell is missing.
+    pub runs: Vector<S>,
+    pub mean: Vector<S>,
+    pub variance: Vector<S>,
+}
+
+/// (logistic(x), softplus(x), the entropy of logistic(x)).
+#[inline(always)]
+fn curve<S: Simd>(x: Vector<S>) -> (Vector<S>, Vector<S>, Vector<S>) {
+    let odds = exp_neg(x.abs());
+    let (small, log) = (odds / (odds + 1.0), ln_1p(odds));
+    (x.simd_gt(0.0).select(-small + 1.0, small), x.max(0.0) + log, x.abs().mul_add(small, log))
+}
+
+#[inline(always)]
+fn term<S: Simd>(score: Vector<S>, mean: Vector<S>, variance: Vector<S>) -> Term<S> {
+    let scale = variance.max(0.0).mul_add(FRAC_PI_8, 1.0).sqrt();
+    let inverse = Vector::splat(mean.simd, 1.0) / scale;
+    let (p, softplus, entropy) = curve(mean * inverse);
+    Term {
+        value: score.mul_sub(mean, scale * softplus),
+        residual: score - p,
+        weight: entropy * inverse * FRAC_PI_8,
+    }
+}
+
+#[inline(always)]
+pub(super) fn logistic<S: Simd>(cells: Cells<S>) -> Term<S> {
+    term(cells.score, cells.mean, cells.variance).times(cells.runs)
+}
+
+/// Adds to `sums`: the right and the wrong answers expected of guesses, then those of known answers.
+#[inline(always)]
+pub(super) fn bounded<S: Simd>(cells: Cells<S>, extras: &[Lanes], sums: &mut [Lanes]) -> Term<S> {
+    let simd = cells.mean.simd;
+    let (floor, ceiling) = (extras[0].load(simd), extras[1].load(simd));
+    // Kept from 1, so that a wrong answer is never impossible in single precision.
+    let (knows, softplus, _) = curve(cells.mean.min(14.0));
+    let (right, wrong) = (cells.score, -cells.score + 1.0);
+    let (known_right, known_wrong) = (ceiling * knows, (-ceiling + 1.0) * knows);
+    let p_right = floor.mul_add(-knows + 1.0, known_right);
+    let p_wrong = (-floor + 1.0).mul_add(-knows + 1.0, known_wrong);
+    let (knew_right, knew_wrong) = (right * known_right / p_right, wrong * known_wrong / p_wrong);
+    for (sum, part) in
+        sums.iter_mut().zip([right - knew_right, wrong - knew_wrong, knew_right, knew_wrong])
+    {
+        sum.add_product(part, cells.runs);
+    }
+    let failure = term(Vector::splat(simd, 0.0), cells.mean, cells.variance);
+    let softplus = softplus + (cells.mean - 14.0).max(0.0) * (knew_right + knew_wrong);
+    Term {
+        value: failure.value + softplus + right * ln(p_right) + wrong * ln(p_wrong),
+        residual: failure.residual + knew_right + knew_wrong,
+        weight: failure.weight,
+    }
+    .times(cells.runs)
+}
+
+/// `cells.score` is the rating's index. Adds to `sums`, for each threshold: its residual, its weight,
+/// and the number of ratings just above it.
+///
+/// P(rating) also has a factor 1 - exp(-gap between the two thresholds), which involves no trait.
+#[inline(always)]
+pub(super) fn graded<S: Simd>(cells: Cells<S>, extras: &[Lanes], sums: &mut [Lanes]) -> Term<S> {
+    let simd = cells.mean.simd;
+    let (zero, rating) = (Vector::splat(simd, 0.0), cells.score);
+    let (mut below, mut above) = (zero, zero);
+    for (t, offset) in extras[1..].iter().enumerate() {
+        below = rating.simd_eq(t as f32 + 1.0).select(offset.load(simd), below);
+        above = rating.simd_eq(t as f32).select(offset.load(simd), above);
+    }
+    let passed = term(zero + 1.0, cells.mean + below, cells.variance)
+        .times(rating.simd_gt(0.5).select(cells.runs, zero));
+    let has_above = rating.simd_lt(extras[0].load(simd) - 0.5);
+    let failed =
+        term(zero, cells.mean + above, cells.variance).times(has_above.select(cells.runs, zero));
+    for (t, sums) in sums.chunks_exact_mut(3).enumerate() {
+        let over = rating.simd_eq(t as f32 + 1.0).select(zero + 1.0, zero);
+        let under = rating.simd_eq(t as f32).select(zero + 1.0, zero);
+        sums[0].add_product(over, passed.residual);
+        sums[0].add_product(under, failed.residual);
+        sums[1].add_product(over, passed.weight);
+        sums[1].add_product(under, failed.weight);
+        sums[2].add_product(over, cells.runs);
+    }
+    Term {
+        value: passed.value + failed.value,
+        residual: passed.residual + failed.residual,
+        weight: passed.weight + failed.weight,
+    }
+}

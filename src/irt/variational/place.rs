@@ -1,0 +1,98 @@
+//! Placing models on items whose parameters are already known.
+
+use nalgebra::DVector;
+
+use super::kernel::{Features, Kernel};
+use super::link::Link;
+use super::side::{Layout, Side};
+use super::step::{Prior, half_sweep};
+use super::tiles::Selection;
+use crate::data::{Cell, Matrix};
+use crate::irt::family::nearest_level;
+use crate::irt::simd::LANES;
+use crate::irt::{Gaussians, Parameters, Shape};
+
+const MOST_STEPS: usize = 300;
+/// A model is placed when its step is shorter than this.
+const SETTLED: f32 = 1e-4;
+
+/// The posterior traits of every model of `matrix`, under the fit's own objective and prior.
+///
+/// `in_bank(item)` is the fitted item that one of the matrix's items is, or `None` to leave it out.
+/// A model with no answers gets the prior.
+pub(crate) fn place(
+    bank: &Parameters,
+    matrix: &Matrix,
+    in_bank: impl Fn(usize) -> Option<usize>,
+) -> Gaussians {
+    let (dims, count) = (bank.dims(), matrix.models());
+    let fitted: Vec<Option<usize>> = (0..matrix.items()).map(in_bank).collect();
+    let used: Vec<usize> = (0..matrix.items()).filter(|&item| fitted[item].is_some()).collect();
+    let (link, items) = fixed_items(bank, &fitted.iter().flatten().copied().collect::<Vec<_>>());
+    let recode = |_, item: usize, mut cell: Cell| {
+        if let Shape::Graded { levels, .. } = &bank.shapes[fitted[item]?] {
+            cell.score = nearest_level(levels, f64::from(cell.score)) as f32;
+        }
+        Some(cell)
+    };
+    let places: Vec<Option<u32>> = (0..count as u32).map(Some).collect();
+    let binary = matrix.is_binary() && !matches!(link, Link::Graded { .. });
+    let tiles = Selection { matrix, items: &used, places: &places, recode, binary }.pack();
+
+    let mut models = Side::new(Layout::models(dims), count, 1.0);
+    let mut features = Features::default();
+    features.refresh(&items, models.layout);
+    let kernel = Kernel::new(link, models.layout, items.layout, &features);
+    let precision =
+        bank.trait_covariance.clone().pseudo_inverse(1e-12).expect("the threshold is positive");
+    let prior =
+        [Prior { units: 0..count, free: vec![true; dims], mean: DVector::zeros(dims), precision }];
+    let (mut rate, mut last) = (1.0, f32::INFINITY);
+    for step in 0..MOST_STEPS {
+        let before = models.lanes.clone();
+        half_sweep(&mut models, &tiles.by_model, &kernel, &prior, rate);
+        let changes = before
+            .iter()
+            .zip(&models.lanes)
+            .flat_map(|(a, b)| (0..LANES).map(|l| (a[l] - b[l]).abs()));
+        let change = changes.fold(0.0, f32::max);
+        if change < SETTLED * rate {
+            break;
+        }
+        // Steep items can make a step overshoot and come back.
+        if step > 3 && change > 0.95 * last {
+            rate = (0.7 * rate).max(0.2);
+        }
+        last = change;
+    }
+    let mut traits = Gaussians::zeros(count, dims);
+    (0..count).for_each(|model| models.export(model, &mut traits, model));
+    traits
+}
+
+fn fixed_items(bank: &Parameters, items: &[usize]) -> (Link, Side) {
+    let mut link = Link::Logistic;
+    for &item in items {
+        link = match (&bank.shapes[item], link) {
+            (Shape::Graded { offsets, .. }, Link::Graded { thresholds }) => {
+                Link::Graded { thresholds: thresholds.max(offsets.len()) }
+            }
+            (Shape::Graded { offsets, .. }, _) => Link::Graded { thresholds: offsets.len().max(1) },
+            (Shape::Bounded { .. }, Link::Logistic) => Link::Bounded,
+            _ => link,
+        };
+    }
+    let mut side = Side::new(Layout::items(bank.dims(), link.extras()), items.len(), 0.0);
+    for (unit, &item) in items.iter().enumerate() {
+        side.import(unit, &bank.items, item);
+        let extras = match (&bank.shapes[item], link) {
+            (Shape::Graded { offsets, .. }, _) => [&[offsets.len() as f64], &offsets[..]].concat(),
+            (Shape::Bounded { floor, ceiling, .. }, Link::Bounded) => vec![*floor, *ceiling],
+            (_, Link::Bounded) => vec![0.0, 1.0],
+            (_, Link::Graded { .. }) => vec![1.0, 0.0],
+            (_, Link::Logistic) => Vec::new(),
+        };
+        side.set_extras(unit, &extras);
+    }
+    (link, side)
+}
