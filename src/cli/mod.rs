@@ -1,9 +1,15 @@
 //! The command line: one small file per command, each of which parses, calls and prints.
 
+mod audit;
 mod console;
+mod demo;
+mod fit;
 mod import;
 mod input;
+mod options;
 mod pipelines;
+mod predict;
+mod simulate;
 
 use std::ffi::OsString;
 
@@ -28,14 +34,24 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(demo::Args),
+    Audit(audit::Args),
+    Fit(fit::Args),
+    Predict(predict::Args),
     Pipelines(pipelines::Args),
     Import(import::Args),
+    Simulate(simulate::Args),
 }
 
 impl Command {
     /// Runs the command and returns its exit status.
     fn run(self, console: &Console) -> Result<u8> {
         match self {
+            Self::Demo(args) => args.run(console),
+            Self::Audit(args) => args.run(console),
+            Self::Fit(args) => args.run(console).map(|()| 0),
+            Self::Predict(args) => args.run(console).map(|()| 0),
+            Self::Simulate(args) => args.run(console).map(|()| 0),
             Self::Pipelines(args) => args.run(console).map(|()| 0),
             Self::Import(args) => args.run(console).map(|()| 0),
         }

@@ -1,11 +1,17 @@
 //! Everything that is written: tables, saved fits, the terminal summary and the HTML report.
 
+mod audit;
+mod audit_summary;
 pub(crate) mod diagnostics;
 pub(crate) mod encode;
 pub(crate) mod export;
+mod fit;
+mod fit_summary;
 pub(crate) mod output;
 pub(crate) mod pipelines;
 pub(crate) mod reliability;
+pub(crate) mod saved;
+pub(crate) mod simulation;
 mod table;
 pub(crate) mod terminal;
 

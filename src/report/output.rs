@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use tempfile::TempPath;
 
@@ -10,6 +10,15 @@ use super::{Format, Table, encode};
 use crate::data::Source;
 use crate::error::{Error, Result};
 use crate::observer::Observer;
+
+const SUMMARY: &str = "summary.json";
+
+/// The part of an earlier run's summary that says what it wrote.
+#[derive(Default, serde::Deserialize)]
+struct Listing {
+    #[serde(rename = "mirtle_files")]
+    files: Vec<PathBuf>,
+}
 
 /// Files that appear together at [`Output::commit`], or not at all.
 pub(crate) struct Output {
@@ -32,6 +41,11 @@ impl Output {
     pub fn table(&mut self, name: &str, table: &Table) -> Result<()> {
         let format = self.format;
         self.file(format!("{name}.{}", format.extension()), |out| encode::write(table, format, out))
+    }
+
+    /// Stages several tables.
+    pub fn tables(&mut self, tables: &[(&str, Table)]) -> Result<()> {
+        tables.iter().try_for_each(|(name, table)| self.table(name, table))
     }
 
     /// Stages a file, whose name may lead through sub-folders.
@@ -75,6 +89,36 @@ impl Output {
         out.flush()?;
         drop(out);
         Ok(file.into_temp_path())
+    }
+
+    /// Commits along with `summary.json`, which gains a list of the files. Files that an earlier run
+    /// listed there and this one does not write are removed, since they would describe another fit.
+    pub fn commit_listed(
+        mut self,
+        mut summary: serde_json::Value,
+        observer: &dyn Observer,
+    ) -> Result<Vec<PathBuf>> {
+        let earlier = fs::read(self.folder.join(SUMMARY))
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let Listing { files: earlier } = earlier.unwrap_or_default();
+        let names = self
+            .staged
+            .iter()
+            .filter_map(|(_, path)| path.strip_prefix(&self.folder).ok()?.to_str());
+        summary["mirtle_files"] = names.collect();
+        self.file(SUMMARY, |out| writeln!(out, "{summary:#}"))?;
+        let (folder, inputs) = (self.folder.clone(), self.inputs.clone());
+        let paths = self.commit(observer)?;
+        let inside = earlier
+            .iter()
+            .filter(|name| name.components().all(|part| matches!(part, Component::Normal(_))));
+        for stale in inside.map(|name| folder.join(name)).filter(|path| !paths.contains(path)) {
+            if stale.canonicalize().is_ok_and(|real| !inputs.contains(&real)) {
+                fs::remove_file(&stale).map_err(|cause| cannot_write(&stale, &cause))?;
+            }
+        }
+        Ok(paths)
     }
 
     /// Puts every staged file in place, unless the work was cancelled, and returns their paths.

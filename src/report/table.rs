@@ -81,6 +81,17 @@ impl Table {
         self.exact(name, values.into_iter().map(rounded))
     }
 
+    /// Adds (estimate, standard error) pairs as `NAME` and `NAME_se`.
+    pub(crate) fn estimate(
+        &mut self,
+        name: impl Into<String>,
+        pairs: impl IntoIterator<Item = (f64, f64)>,
+    ) -> &mut Self {
+        let (name, (values, errors)): (String, (Vec<f64>, Vec<f64>)) =
+            (name.into(), pairs.into_iter().unzip());
+        self.number(&name, values).number(name + "_se", errors)
+    }
+
     /// Adds numbers that must read back unchanged, such as a user's own scores.
     pub(crate) fn exact(
         &mut self,

@@ -1,0 +1,61 @@
+//! What each item and each benchmark measures: construct axes, and verdicts against them.
+
+mod axes;
+mod benchmarks;
+mod correlations;
+mod evidence;
+mod exploratory;
+mod items;
+mod mixture;
+mod space;
+
+pub(crate) use axes::{Axes, Axis};
+pub(crate) use benchmarks::BenchmarkResult;
+pub(crate) use items::ItemResult;
+
+use super::AuditOptions;
+use crate::data::Suite;
+use crate::error::Result;
+use crate::irt::kinship::Kinship;
+use crate::irt::screen::screen;
+use crate::irt::{Construct, Fit};
+use crate::observer::Observer;
+use space::Space;
+
+/// The verdicts on a suite.
+#[derive(Clone, Debug)]
+pub(crate) struct Judgement {
+    pub axes: Axes,
+    /// The axes as weights on the fit's own traits.
+    pub constructs: Vec<Construct>,
+    /// In the suite's order.
+    pub items: Vec<ItemResult>,
+    /// Each benchmark, followed by its subsets.
+    pub benchmarks: Vec<BenchmarkResult>,
+    /// The number of independent models that the panel is worth.
+    pub effective_models: f64,
+}
+
+pub(crate) fn judge(
+    suite: &Suite,
+    fit: &Fit,
+    options: &AuditOptions,
+    observer: &dyn Observer,
+) -> Result<Judgement> {
+    let models = screen(suite, fit.family)?.models;
+    let kinship = Kinship::new(suite, &fit.parameters, &models);
+    let space = Space::new(suite, &fit.parameters);
+    let axes = axes::find(suite, &space, &options.anchors)?;
+    let constructs: Vec<Construct> = axes
+        .list
+        .iter()
+        .map(|axis| Construct { name: axis.name.clone(), weights: space.weights(&axis.direction) })
+        .collect();
+    let (evidence, effective_models) =
+        evidence::weigh(suite, fit, &space, &axes, &kinship, options, observer)?;
+    let items = items::judge(suite, &space, &axes, evidence, options.fdr);
+    observer.step("resampling models")?;
+    let panel = correlations::Panel::new(suite, &fit.parameters, &constructs, &kinship, fit.seed);
+    let benchmarks = benchmarks::judge(suite, &axes, &items, &panel);
+    Ok(Judgement { axes, constructs, items, benchmarks, effective_models })
+}

@@ -1,0 +1,105 @@
+//! The audit as a whole: fit, judge, and measure reliability.
+
+use super::constructs::{self, Judgement};
+use super::reliability::{self, Reliability, ReliabilityOptions};
+use super::{Finding, Leaderboard, findings};
+use crate::data::Suite;
+use crate::error::{Error, Result};
+use crate::irt::{self, Fit, FitOptions};
+use crate::observer::Observer;
+
+/// How to audit.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct AuditOptions {
+    /// How to fit.
+    pub fit: FitOptions,
+    /// The share of a benchmark's flags that may be expected to be false.
+    pub fdr: f64,
+    /// A rival construct must correlate with an item at least this many times as strongly as its own.
+    pub rival_ratio: f64,
+    /// A rival construct must also explain at least this share of the item's variance beyond its own.
+    pub added_variance: f64,
+    /// Benchmarks or subsets that define a construct's axis, each as `[CONSTRUCT=]GLOB`.
+    pub anchors: Vec<String>,
+    /// The item column that names the score sets across which a model's steadiness is measured.
+    pub sets: Option<String>,
+}
+
+impl Default for AuditOptions {
+    fn default() -> Self {
+        Self {
+            fit: FitOptions::default(),
+            fdr: 0.1,
+            rival_ratio: 0.75,
+            added_variance: 0.05,
+            anchors: Vec::new(),
+            sets: None,
+        }
+    }
+}
+
+impl AuditOptions {
+    fn check(&self) -> Result<()> {
+        let ranges = [
+            ("--fdr", self.fdr, 1.0),
+            ("--rival-ratio", self.rival_ratio, 100.0),
+            ("--added-variance", self.added_variance, 1.0),
+        ];
+        match ranges.into_iter().find(|&(_, value, limit)| !(value > 0.0 && value < limit)) {
+            Some((name, value, limit)) => Err(Error::usage(format!(
+                "{name} is {value}, but must be above 0 and below {limit}"
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// What a suite's items and benchmarks measure, and how far its scores can be trusted.
+#[derive(Clone, Debug)]
+pub struct Audit {
+    pub(crate) suite: Suite,
+    pub(crate) options: AuditOptions,
+    /// Its origin holds the audit's notes and warnings too.
+    pub(crate) fit: Fit,
+    pub(crate) judgement: Judgement,
+    /// One for each benchmark, sorted by name.
+    pub(crate) leaderboards: Vec<Leaderboard>,
+    pub(crate) reliability: Reliability,
+    /// Most important first.
+    pub(crate) findings: Vec<Finding>,
+}
+
+/// Fits a suite, flags its confounded items and judges each benchmark.
+pub fn audit(suite: Suite, options: &AuditOptions, observer: &dyn Observer) -> Result<Audit> {
+    options.check()?;
+    let mut fit = irt::fit(&suite, &options.fit, observer)?;
+    let judgement = constructs::judge(&suite, &fit, options, observer)?;
+    fit.context.constructs.clone_from(&judgement.constructs);
+    fit.context.verdicts = judgement.items.iter().map(|item| item.verdict).collect();
+    fit.origin.warnings.extend(findings::limits(&suite, &fit, &judgement));
+    let sets = ReliabilityOptions { sets: options.sets.clone(), seed: options.fit.seed };
+    let reliability = reliability::assess(&suite, &fit, &sets, observer)?;
+    let leaderboards: Vec<Leaderboard> = suite
+        .items
+        .benchmarks()
+        .iter()
+        .map(|group| Leaderboard::new(&suite, group, &judgement.items))
+        .collect();
+    let mut findings = findings::of_constructs(&suite, &judgement, &leaderboards, options.fdr);
+    findings.extend(
+        reliability
+            .findings()
+            .into_iter()
+            .map(|found| Finding { text: found.text, advice: found.advice }),
+    );
+    Ok(Audit {
+        suite,
+        options: options.clone(),
+        fit,
+        judgement,
+        leaderboards,
+        reliability,
+        findings,
+    })
+}

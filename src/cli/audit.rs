@@ -1,0 +1,95 @@
+//! `mirtle audit`.
+
+use std::path::{Path, PathBuf};
+
+use super::Console;
+use super::input::InputArgs;
+use super::options::{FitArgs, wrote};
+use crate::audit::{self, AuditOptions};
+use crate::data::{BenchmarkVerdict, Suite};
+use crate::error::Result;
+use crate::report::Format;
+use crate::words::list;
+
+/// The exit status when a `--fail-on` check trips.
+const TRIPPED: u8 = 3;
+
+/// Say what each benchmark really measures, and flag the items that measure something else
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  mirtle audit responses.csv --items items.csv --out audit\n  mirtle audit results/ --construct 'gsm*=reasoning' --construct bbq=safety --fail-on measures_other"
+)]
+pub(super) struct Args {
+    /// Folder for the results
+    #[arg(long, value_name = "DIR", default_value = "mirtle-audit")]
+    out: PathBuf,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    audit: AuditArgs,
+}
+
+/// The options that `audit` and `demo` share.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Audit")]
+pub(super) struct AuditArgs {
+    /// Share of a benchmark's flags that may be expected to be false
+    #[arg(long, value_name = "SHARE", default_value_t = AuditOptions::default().fdr)]
+    fdr: f64,
+    /// Let these benchmarks or subsets define a construct (repeatable; globs allowed)
+    #[arg(long, value_name = "[CONSTRUCT=]BENCHMARK")]
+    anchor: Vec<String>,
+    /// How strong a rival construct must be, relative to an item's own
+    #[arg(long, value_name = "RATIO", default_value_t = AuditOptions::default().rival_ratio)]
+    rival_ratio: f64,
+    /// Share of an item's variance that a rival must explain beyond its own construct
+    #[arg(long, value_name = "SHARE", default_value_t = AuditOptions::default().added_variance)]
+    added_variance: f64,
+    /// Item column whose values are the score sets for each model's spread [default: subsets, or six splits]
+    #[arg(long, value_name = "COLUMN")]
+    sets: Option<String>,
+    /// Exit with status 3 if a benchmark or subset gets this verdict; `mixed` includes `measures_other` (repeatable)
+    #[arg(long, value_name = "VERDICT", value_enum, value_delimiter = ',')]
+    fail_on: Vec<BenchmarkVerdict>,
+    /// Format of the tables
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    fit: FitArgs,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<u8> {
+        let suite = self.audit.fit.read(&self.input, console)?;
+        self.audit.run(suite, &self.out, console)
+    }
+}
+
+impl AuditArgs {
+    pub fn run(self, suite: Suite, out: &Path, console: &Console) -> Result<u8> {
+        let Self { fdr, anchor: anchors, rival_ratio, added_variance, sets, fail_on, format, fit } =
+            self;
+        let options =
+            AuditOptions { fit: fit.options(), fdr, rival_ratio, added_variance, anchors, sets };
+        let audit = audit::audit(suite, &options, console)?;
+        let paths = audit.write(out, format, &console.command, console)?;
+        console.summary(&audit.summary());
+        console.remarks(&audit.fit.origin);
+        console.summary(&wrote(out, &paths));
+
+        let trips = |verdict: BenchmarkVerdict| {
+            fail_on.contains(&verdict)
+                || (verdict == BenchmarkVerdict::MeasuresOther
+                    && fail_on.contains(&BenchmarkVerdict::Mixed))
+        };
+        let failed = audit.judgement.benchmarks.iter().filter(|result| trips(result.verdict));
+        let failed: Vec<String> = failed
+            .map(|result| format!("{} is {}", result.label(), result.verdict.name()))
+            .collect();
+        if failed.is_empty() {
+            return Ok(0);
+        }
+        console.warn(&format!("--fail-on tripped: {}", list(failed, 8)));
+        Ok(TRIPPED)
+    }
+}

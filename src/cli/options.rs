@@ -1,0 +1,97 @@
+//! The options that the fitting commands share.
+
+use std::path::{Path, PathBuf};
+
+use super::Console;
+use super::input::InputArgs;
+use crate::data::Suite;
+use crate::error::Result;
+use crate::irt::rotation::Rotation;
+use crate::irt::{Family, FitOptions, Method, Structure};
+use crate::read;
+use crate::report::terminal::paragraph;
+use crate::words::list;
+
+/// A number of dimensions, or `None` for `auto`.
+#[derive(Clone, Copy)]
+struct Dims(Option<usize>);
+
+fn dims(text: &str) -> std::result::Result<Dims, String> {
+    match text.parse() {
+        _ if text == "auto" => Ok(Dims(None)),
+        Ok(dims @ 1..) => Ok(Dims(Some(dims))),
+        _ => Err("expected `auto` or a whole number from 1 up".into()),
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Fit")]
+pub(super) struct FitArgs {
+    /// Number of traits; `auto` adds them while held-out answers are predicted better
+    #[arg(long, value_name = "auto|N", default_value = "auto", value_parser = dims)]
+    dims: Dims,
+    /// Shape of the item response curve
+    #[arg(long, value_enum, default_value_t)]
+    family: Family,
+    /// Estimator
+    #[arg(long, value_enum, default_value_t)]
+    method: Method,
+    /// Which traits an item may load on
+    #[arg(long, value_enum, default_value_t)]
+    structure: Structure,
+    /// Rotation of the loadings, slopes and traits in the tables
+    #[arg(long, value_name = "NAME", value_enum, default_value_t)]
+    rotate: Rotation,
+    /// With --method em, put weak priors on the items even where none is needed
+    #[arg(long)]
+    prior: bool,
+    /// Limit on sweeps or iterations
+    #[arg(long, value_name = "N")]
+    max_iterations: Option<usize>,
+    /// Convergence tolerance; 0 runs every iteration
+    #[arg(long, value_name = "GAIN")]
+    tolerance: Option<f64>,
+    /// Seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+impl FitArgs {
+    pub fn options(&self) -> FitOptions {
+        let Self { family, method, structure, prior, max_iterations, tolerance, seed, .. } = *self;
+        FitOptions {
+            dims: self.dims.0,
+            family,
+            method,
+            structure,
+            rotation: self.rotate,
+            prior,
+            max_iterations,
+            tolerance,
+            seed,
+        }
+    }
+
+    /// Reads the responses on the scale that the family takes.
+    pub fn read(&self, input: &InputArgs, console: &Console) -> Result<Suite> {
+        let mut options = input.options()?;
+        options.ordinal |= self.family == Family::Graded;
+        read::suite(&input.inputs(), &options, console)
+    }
+}
+
+/// "Wrote a, b and c in DIR."
+pub(super) fn wrote(folder: &Path, paths: &[PathBuf]) -> String {
+    let names = paths
+        .iter()
+        .filter(|path| path.parent() == Some(folder))
+        .filter_map(|path| path.file_name());
+    paragraph(
+        "",
+        &format!(
+            "Wrote {} in {}",
+            list(names.map(|name| name.to_string_lossy()), 20),
+            folder.display()
+        ),
+    )
+}

@@ -1,0 +1,220 @@
+//! The tables of a fit, and saving it with them.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use nalgebra::DMatrix;
+use serde_json::{Value, json};
+
+use super::output::Output;
+use super::{Format, Table, saved};
+use crate::error::Result;
+use crate::irt::{Fit, Gaussians, Shape};
+use crate::stats::dot;
+
+impl Fit {
+    /// The tables that `mirtle fit` writes, by name: `item_parameters` and `model_traits`, with
+    /// `dimensions` when their number was chosen and `trait_correlations` when the traits correlate.
+    pub fn tables(&self) -> Vec<(&'static str, Table)> {
+        let mut tables = vec![
+            ("item_parameters", self.item_parameters()),
+            ("model_traits", self.model_traits()),
+        ];
+        if !self.context.evidence.is_empty() {
+            tables.push(("dimensions", self.dimensions()));
+        }
+        tables.extend(self.trait_correlations().map(|matrix| {
+            let mut table = Table::default();
+            table.text("trait", (1..=matrix.nrows()).map(|k| format!("trait_{k}")));
+            table.text(
+                "name",
+                (0..matrix.nrows())
+                    .map(|k| self.context.trait_names.get(k).cloned().unwrap_or_default()),
+            );
+            for (k, column) in matrix.column_iter().enumerate() {
+                table.number(format!("trait_{}", k + 1), column.iter().copied());
+            }
+            ("trait_correlations", table)
+        }));
+        tables
+    }
+
+    /// Things that may be wrong with the data or the fit.
+    pub fn warnings(&self) -> &[String] {
+        &self.origin.warnings
+    }
+
+    /// Writes `fit.json`, `summary.json` and the [tables](Self::tables) into a folder, and returns their paths.
+    pub fn save(&self, folder: impl AsRef<Path>, format: Format) -> Result<Vec<PathBuf>> {
+        let mut output = Output::new(folder.as_ref(), format, &self.origin.sources);
+        self.stage(&mut output, &self.tables())?;
+        output.commit_listed(self.overview(), &())
+    }
+
+    /// Stages `fit.json` and `tables`.
+    pub(crate) fn stage(&self, output: &mut Output, tables: &[(&str, Table)]) -> Result<()> {
+        let (mut json, mut staged) = (Vec::new(), Ok(()));
+        let (written, ()) =
+            rayon::join(|| saved::write(self, &mut json), || staged = output.tables(tables));
+        staged?;
+        output.file(saved::FILE, |out| written.and_then(|()| out.write_all(&json)))
+    }
+
+    /// The content of `summary.json`.
+    pub(crate) fn overview(&self) -> Value {
+        let (parameters, likelihood) = (&self.parameters, self.parameters.likelihood);
+        json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "models": self.models.len(),
+            "items": self.items.len(),
+            "dims": parameters.dims(),
+            "family": self.family,
+            "method": self.method,
+            "structure": self.structure,
+            "rotation": self.rotated.as_ref().map(|rotated| rotated.rotation),
+            "seed": self.seed,
+            "converged": parameters.convergence.converged,
+            "iterations": parameters.convergence.iterations,
+            "log_likelihood": likelihood.map(|l| l.log_likelihood),
+            "free_parameters": likelihood.map(|l| l.free_parameters),
+            "aic": likelihood.map(|l| l.aic),
+            "bic": likelihood.map(|l| l.bic),
+            "trait_variance": parameters.trait_covariance[(0, 0)],
+            "trait_names": self.context.trait_names,
+            "trait_correlations": self.trait_correlations().map(|m| m.row_iter().map(|row| row.iter().copied().collect()).collect::<Vec<Vec<f64>>>()),
+            "dimension_evidence": self.context.evidence,
+            "exploratory_comparison": self.context.exploratory,
+            "notes": self.origin.notes,
+            "warnings": self.origin.warnings,
+        })
+    }
+
+    /// `None` when the traits are uncorrelated by construction.
+    pub(super) fn trait_correlations(&self) -> Option<&DMatrix<f64>> {
+        let stated = (self.structure == crate::Structure::Confirmatory)
+            .then_some(&self.parameters.trait_covariance);
+        self.rotated.as_ref().map(|rotated| &rotated.correlations).or(stated)
+    }
+
+    fn item_parameters(&self) -> Table {
+        let (parameters, dims, shapes) =
+            (&self.parameters, self.parameters.dims(), &self.parameters.shapes);
+        let each = || 0..self.items.len();
+        let mut loadings = parameters.loadings();
+        let mut items = Cow::Borrowed(&parameters.items);
+        if let Some(rotated) = &self.rotated {
+            let mut map = DMatrix::identity(dims + 1, dims + 1);
+            map.view_mut((0, 0), (dims, dims)).copy_from(&rotated.matrix.transpose());
+            items = Cow::Owned(items.mapped(&map));
+            loadings *= &rotated.matrix;
+        }
+        let mut table = Table::default();
+        table.text("item", self.items.list.iter().map(|item| &item.id));
+        table.text("benchmark", self.items.list.iter().map(|item| &item.benchmark));
+        self.intercepts(&mut table);
+        for k in 0..dims {
+            table.estimate(
+                format!("slope_{}", k + 1),
+                each().map(|i| (items.mean(i)[k], items.se(i, k))),
+            );
+        }
+        let bounds = |i: usize| match shapes[i] {
+            Shape::Bounded { floor, floor_se, ceiling, ceiling_se } => {
+                [(floor, floor_se), (ceiling, ceiling_se)]
+            }
+            _ => [(0.0, 0.0), (1.0, 0.0)],
+        };
+        if matches!(self.family, crate::Family::ThreePl | crate::Family::FourPl) {
+            table.estimate("guessing", each().map(|i| bounds(i)[0]));
+        }
+        if self.family == crate::Family::FourPl {
+            table.estimate("ceiling", each().map(|i| bounds(i)[1]));
+        }
+        for (k, column) in loadings.column_iter().enumerate() {
+            table.number(format!("loading_{}", k + 1), column.iter().copied());
+        }
+        // One slope keeps its sign; several are summed up by their length (Reckase's MDISC and MDIFF).
+        let discrimination = |i: usize| match parameters.slopes(i) {
+            [only] => *only,
+            slopes => dot(slopes, slopes).sqrt(),
+        };
+        let centre = |i: usize| match &shapes[i] {
+            Shape::Graded { offsets, .. } => parameters.intercept(i) + crate::stats::mean(offsets),
+            _ => parameters.intercept(i),
+        };
+        table.number("difficulty", each().map(|i| -centre(i) / discrimination(i)));
+        table.number("discrimination", each().map(discrimination));
+        table
+    }
+
+    fn intercepts(&self, table: &mut Table) {
+        let (parameters, each) = (&self.parameters, || 0..self.items.len());
+        let plain = |i: usize| (parameters.intercept(i), parameters.items.se(i, parameters.dims()));
+        if self.family != crate::Family::Graded {
+            table.estimate("intercept", each().map(plain));
+            return;
+        }
+        let threshold = |i: usize, k: usize| match &parameters.shapes[i] {
+            Shape::Graded { offsets, intercept_se, .. } => {
+                offsets.get(k).map(|offset| (parameters.intercept(i) + offset, intercept_se[k]))
+            }
+            _ => (k == 0).then(|| plain(i)),
+        };
+        for k in (0..).take_while(|&k| each().any(|i| threshold(i, k).is_some())) {
+            table.estimate(
+                format!("intercept_{}", k + 1),
+                each().map(|i| threshold(i, k).unwrap_or((f64::NAN, f64::NAN))),
+            );
+        }
+    }
+
+    fn model_traits(&self) -> Table {
+        let mut table = Table::default();
+        table.text("model", &self.models);
+        self.trait_columns(
+            &mut table,
+            &self.parameters.traits,
+            &(0..self.models.len()).collect::<Vec<_>>(),
+        );
+        table
+    }
+
+    /// Adds `trait_1`... (after rotation) and `trait_<construct>`, for the given entries of `traits`.
+    pub(crate) fn trait_columns(&self, table: &mut Table, traits: &Gaussians, rows: &[usize]) {
+        let inverse =
+            self.rotated.as_ref().and_then(|rotated| rotated.matrix.clone().try_inverse());
+        let shown =
+            inverse.map_or(Cow::Borrowed(traits), |inverse| Cow::Owned(traits.mapped(&inverse)));
+        for k in 0..traits.size {
+            table.estimate(
+                format!("trait_{}", k + 1),
+                rows.iter().map(|&m| (shown.mean(m)[k], shown.se(m, k))),
+            );
+        }
+        for construct in &self.context.constructs {
+            let along = |&m: &usize| {
+                (
+                    dot(&construct.weights, traits.mean(m)),
+                    traits.variance_along(m, &construct.weights).sqrt(),
+                )
+            };
+            // A construct named by a number must not take a numbered trait's column.
+            let clash = if construct.name.parse::<usize>().is_ok() { "construct_" } else { "" };
+            table.estimate(format!("trait_{clash}{}", construct.name), rows.iter().map(along));
+        }
+    }
+
+    fn dimensions(&self) -> Table {
+        let evidence = &self.context.evidence;
+        let column = |get: fn(&crate::irt::Evidence) -> Option<f64>| {
+            evidence.iter().map(move |row| get(row).unwrap_or(f64::NAN))
+        };
+        let mut table = Table::default();
+        table.integer("dims", evidence.iter().map(|row| row.dims));
+        table.number("log_loss", column(|row| row.held_out_loss));
+        table.number("gain", column(|row| row.gain)).number("gain_se", column(|row| row.gain_se));
+        table.number("bic", column(|row| row.bic));
+        table.boolean("chosen", evidence.iter().map(|row| row.dims == self.parameters.dims()));
+        table
+    }
+}

@@ -1,0 +1,119 @@
+//! A fit in a few lines of the terminal.
+
+use clap::ValueEnum;
+
+use super::terminal::paragraph;
+use crate::irt::{Family, Fit, Method, Structure};
+use crate::words::{count, list};
+
+/// The name by which the command line knows a choice.
+pub(super) fn option_name(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+impl Fit {
+    /// What was fitted and how it went, as `mirtle fit` prints it.
+    pub fn summary(&self) -> String {
+        let mut lines = vec![self.headline()];
+        lines.extend(self.dimension_evidence());
+        if let Some(l) = self.parameters.likelihood {
+            lines.push(format!(
+                "Log-likelihood {:.2}, AIC {:.2}, BIC {:.2}, with {}.",
+                l.log_likelihood,
+                l.aic,
+                l.bic,
+                count(l.free_parameters, "free parameter")
+            ));
+        }
+        if !self.context.trait_names.is_empty() {
+            let names = self
+                .context
+                .trait_names
+                .iter()
+                .enumerate()
+                .map(|(k, name)| format!("trait_{} is {name}", k + 1));
+            lines.push(format!("In the tables, {}.", list(names, 12)));
+        }
+        if let Some(matrix) = self.trait_correlations().filter(|m| !m.is_identity(1e-6)) {
+            let pairs =
+                (0..matrix.nrows()).flat_map(|a| (a + 1..matrix.nrows()).map(move |b| (a, b)));
+            lines.push(format!(
+                "Trait correlations: {}.",
+                list(
+                    pairs.map(|(a, b)| format!("{:.2} ({} with {})", matrix[(a, b)], a + 1, b + 1)),
+                    6
+                )
+            ));
+        }
+        lines.extend(self.structure_evidence());
+        lines.iter().map(|line| paragraph("", line)).collect()
+    }
+
+    pub(super) fn headline(&self) -> String {
+        let family = match self.family {
+            Family::Rasch => "Rasch".into(),
+            Family::Graded => "graded response".into(),
+            other => option_name(&other).to_uppercase(),
+        };
+        let structure = if self.structure == Structure::Exploratory {
+            String::new()
+        } else {
+            option_name(&self.structure) + " "
+        };
+        let (method, step) = if self.method == Method::Em {
+            ("marginal maximum likelihood", "iteration")
+        } else {
+            ("variational EM", "sweep")
+        };
+        let chosen = if self.context.options.method == Method::Auto {
+            " (chosen for data of this shape)"
+        } else {
+            ""
+        };
+        let convergence = &self.parameters.convergence;
+        format!(
+            "{} x {}: a {structure}{family} fit in {}, by {method}{chosen}; {} after {}.",
+            count(self.models.len(), "model"),
+            count(self.items.len(), "item"),
+            count(self.parameters.dims(), "dimension"),
+            if convergence.converged { "converged" } else { "NOT converged" },
+            count(convergence.iterations, step),
+        )
+    }
+
+    pub(super) fn dimension_evidence(&self) -> Option<String> {
+        let evidence = &self.context.evidence;
+        let by_bic = evidence.first()?.bic.is_some();
+        let rows = evidence.iter().filter_map(|row| {
+            let figure = if by_bic {
+                format!("{:.1}", row.bic?)
+            } else {
+                format!("{:.4}", row.held_out_loss?)
+            };
+            Some(format!(
+                "{figure} at {}{}",
+                row.dims,
+                if row.dims == self.parameters.dims() { " (chosen)" } else { "" }
+            ))
+        });
+        let rows: Vec<String> = rows.collect();
+        let measure = if by_bic { "BIC" } else { "Log-loss on held-out answers" };
+        (!rows.is_empty()).then(|| {
+            format!("{measure} by number of dimensions, lower is better: {}.", rows.join(", "))
+        })
+    }
+
+    pub(super) fn structure_evidence(&self) -> Option<String> {
+        let comparison = self.context.exploratory?;
+        let difference = comparison.held_out_loss - comparison.exploratory_loss;
+        let meaning = if difference > 2.0 * comparison.difference_se {
+            "the stated constructs miss structure that is really there"
+        } else {
+            "the stated constructs predict at least as well"
+        };
+        Some(format!(
+            "Held-out log-loss is {:.4}, against {:.4} for an exploratory fit of the same size (difference {difference:+.4}, standard error {:.4}): {meaning}.",
+            comparison.held_out_loss, comparison.exploratory_loss, comparison.difference_se
+        ))
+    }
+}

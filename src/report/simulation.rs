@@ -1,0 +1,66 @@
+//! The tables of a simulated suite: its catalogues, and the truth behind it.
+
+use super::Table;
+use crate::irt::Shape;
+use crate::irt::simulate::{CONSTRUCTS, Simulation, TrueItem};
+
+/// Every table but the responses.
+pub(crate) fn tables(simulation: &Simulation) -> Vec<(&'static str, Table)> {
+    let suite = &simulation.suite;
+    let mut items = Table::default();
+    items.text("item", suite.items.list.iter().map(|item| &item.id));
+    items.text("benchmark", suite.items.list.iter().map(|item| &item.benchmark));
+    items.text("construct", suite.items.list.iter().map(|item| &item.construct));
+    let mut models = Table::default();
+    models.text("model", &suite.models.names);
+
+    let (mut true_items, mut true_models) = (items.clone(), models.clone());
+    true_items.text("kind", simulation.items.iter().map(|item| item.kind));
+    true_items.number("intercept", simulation.items.iter().map(|item| item.intercept));
+    for (k, construct) in CONSTRUCTS.iter().enumerate() {
+        true_items.number(
+            format!("slope_{construct}"),
+            simulation.items.iter().map(|item| item.slopes[k]),
+        );
+        true_models.number(
+            format!("trait_{construct}"),
+            simulation.models.iter().map(|model| model.traits[k]),
+        );
+    }
+    shape_columns(&mut true_items, &simulation.items);
+
+    let mut tables =
+        vec![("items", items), ("truth_items", true_items), ("truth_models", true_models)];
+    if let Some(families) = suite.models.column("family") {
+        models.text("family", families);
+        tables.push(("models", models));
+    }
+    tables
+}
+
+fn shape_columns(table: &mut Table, items: &[TrueItem]) {
+    let bounds = |item: &TrueItem| {
+        if let Shape::Bounded { floor, ceiling, .. } = item.shape {
+            Some((floor, ceiling))
+        } else {
+            None
+        }
+    };
+    if items.iter().any(|item| bounds(item).is_some()) {
+        table.number("guessing", items.iter().map(|item| bounds(item).map_or(0.0, |b| b.0)));
+        table.number("ceiling", items.iter().map(|item| bounds(item).map_or(1.0, |b| b.1)));
+    }
+    let threshold = |item: &TrueItem, k: usize| {
+        if let Shape::Graded { offsets, .. } = &item.shape {
+            offsets.get(k).map(|o| item.intercept + o)
+        } else {
+            None
+        }
+    };
+    for k in (0..).take_while(|&k| items.iter().any(|item| threshold(item, k).is_some())) {
+        table.number(
+            format!("intercept_{}", k + 1),
+            items.iter().map(|item| threshold(item, k).unwrap_or(f64::NAN)),
+        );
+    }
+}
