@@ -68,7 +68,7 @@ fn in_words(b: &Comparison) -> String {
     let share = b.components.pipeline_share();
     if !share.is_nan() {
         lines.push(format!(
-            "The pipeline accounts for {} of the variance in scores, and the models for the rest.",
+            "The pipeline accounts for {} of the variance in scores, counting shifts that all models share.",
             percent(share)
         ));
     }
@@ -158,10 +158,16 @@ fn gaps(all: &[Comparison]) -> String {
     if gaps.is_empty() {
         return String::new();
     }
-    gaps.sort_by_key(|(_, gap)| (!gap.reverses(), gap.sign_holds()));
-    let line = |(b, gap): &(&Comparison, &Gap)| {
+    let ends = |gap: &Gap| {
         let sizes = || gap.under.iter().map(|s| s.a - s.b);
-        let (low, high) = (sizes().fold(f64::NAN, f64::min), sizes().fold(f64::NAN, f64::max));
+        (sizes().fold(f64::NAN, f64::min), sizes().fold(f64::NAN, f64::max))
+    };
+    let moved = |gap: &Gap| ends(gap).1 - ends(gap).0;
+    gaps.sort_by(|(_, x), (_, y)| {
+        y.reverses().cmp(&x.reverses()).then(moved(y).total_cmp(&moved(x)))
+    });
+    let line = |(b, gap): &(&Comparison, &Gap)| {
+        let (low, high) = ends(gap);
         let verdict = match (gap.reverses(), gap.sign_holds()) {
             (true, _) => "the sign reverses, beyond noise",
             (_, false) => "the sign does not hold, but no reversal is beyond noise",

@@ -213,8 +213,8 @@ impl<'a> Levels<'a> {
         let cause = match one_way >= 0.8 {
             true => "One grader accepts replies that the other rejects. Do not mix their scores.",
             false => {
-                "Answers change both ways, so this may be a prompt or setting that really helps, \
-                      or a noisy judge. Do not mix their scores."
+                "Answers change both ways, so this may be a prompt that really helps, another \
+                 answer key or a noisy judge. Do not mix their scores."
             }
         };
         Some(Finding { size: typical, ..self.finding(kind, v, detail, cause) })
