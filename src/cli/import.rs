@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Console;
 use super::input::InputArgs;
-use crate::data::{Items, Origin, Records, Suite};
+use crate::data::{Items, Origin, Record, Records, Suite};
 use crate::error::{Error, Result};
 use crate::read::{self, ReadOptions};
 use crate::report::Format;
@@ -114,32 +114,32 @@ impl Args {
     }
 }
 
-/// Counts and sums of scores.
+/// Counts of runs, and the mean over cells, each of which is the mean of its runs.
 #[derive(Clone, Default)]
 struct Tally {
     scored: usize,
     unscored: usize,
-    sum: f64,
-    /// The items met, which arrive in order, and the last of them.
+    /// The number of cells with a score, and the sum of their means.
+    cells: (usize, f64),
+    /// The number of items, which arrive in order, and the last of them.
     items: (usize, Option<usize>),
 }
 
 impl Tally {
-    fn add(&mut self, item: usize, score: f64) {
-        if score.is_nan() {
-            self.unscored += 1;
-        } else {
-            self.scored += 1;
-            self.sum += score;
+    fn add(&mut self, item: usize, runs: impl Iterator<Item = f64> + Clone) {
+        let scores = runs.clone().filter(|score| !score.is_nan());
+        let n = scores.clone().count();
+        (self.scored, self.unscored) = (self.scored + n, self.unscored + runs.count() - n);
+        if n > 0 {
+            self.cells = (self.cells.0 + 1, self.cells.1 + scores.sum::<f64>() / n as f64);
         }
         self.items.0 += usize::from(self.items.1.replace(item) != Some(item));
     }
 
     fn cells(&self) -> [String; 4] {
-        let mean = if self.scored == 0 {
-            "-".into()
-        } else {
-            format!("{:.4}", self.sum / self.scored as f64)
+        let mean = match self.cells {
+            (0, _) => "-".into(),
+            (n, sum) => format!("{:.4}", sum / n as f64),
         };
         [thousands(self.items.0), thousands(self.scored), thousands(self.unscored), mean]
     }
@@ -155,11 +155,11 @@ struct Summary<'a> {
 impl<'a> Summary<'a> {
     fn of_records(records: &'a Records) -> Self {
         let mut summary = Self::default();
-        for rows in records.rows.chunk_by(|a, b| (a.item, a.variant) == (b.item, b.variant)) {
-            let (item, variant) =
-                (rows[0].item as usize, &records.variants[rows[0].variant as usize]);
-            let scores = rows.iter().map(|row| (row.model as usize, row.score));
-            summary.add((&records.items.list[item].benchmark, &variant.name), item, scores);
+        let cell = |row: &Record| (row.model as usize, row.item as usize, row.variant as usize);
+        for runs in records.rows.chunk_by(|a, b| cell(a) == cell(b)) {
+            let (model, item, variant) = cell(&runs[0]);
+            let key = (&*records.items.list[item].benchmark, &*records.variants[variant].name);
+            summary.add(key, model, item, runs.iter().map(|run| run.score));
         }
         summary
     }
@@ -167,8 +167,9 @@ impl<'a> Summary<'a> {
     fn of_suite(suite: &'a Suite) -> Self {
         let mut summary = Self::default();
         for (at, item) in suite.items.list.iter().enumerate() {
-            let scores = suite.matrix.item(at).map(|(model, cell)| (model, cell.score.into()));
-            summary.add((&item.benchmark, ""), at, scores);
+            for (model, cell) in suite.matrix.item(at) {
+                summary.add((&item.benchmark, ""), model, at, std::iter::once(cell.score.into()));
+            }
         }
         summary
     }
@@ -176,14 +177,13 @@ impl<'a> Summary<'a> {
     fn add(
         &mut self,
         key: (&'a str, &'a str),
+        model: usize,
         item: usize,
-        scores: impl Iterator<Item = (usize, f64)>,
+        runs: impl Iterator<Item = f64> + Clone,
     ) {
         let (whole, by_model) = self.groups.entry(key).or_default();
-        for (model, score) in scores {
-            whole.add(item, score);
-            by_model.entry(model).or_default().add(item, score);
-        }
+        whole.add(item, runs.clone());
+        by_model.entry(model).or_default().add(item, runs);
     }
 
     /// A row for each model where that is short enough, since those are the means a harness prints.

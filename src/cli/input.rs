@@ -53,6 +53,9 @@ pub(super) struct InputArgs {
     /// What to do with unlabelled reruns [default: last for harness logs; tables are refused]
     #[arg(long, value_name = "RULE", help_heading = CHOICE)]
     duplicates: Option<Duplicates>,
+    /// Join the items of harness logs by id, even where their questions differ
+    #[arg(long, help_heading = CHOICE)]
+    trust_ids: bool,
     /// Pass over damaged harness logs with a warning
     #[arg(long, help_heading = CHOICE)]
     skip_damaged: bool,
@@ -163,6 +166,7 @@ impl InputArgs {
             ignore_columns: self.ignore_column.clone(),
             sheet: self.sheet.clone(),
             duplicates: self.duplicates,
+            trust_ids: self.trust_ids,
             skip_damaged: self.skip_damaged,
             limits: Limits {
                 cells: max_cells,

@@ -1,27 +1,257 @@
 //! Files and folders, read into one pool.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use walkdir::{DirEntry, WalkDir};
+
+use super::columns::{ITEM, MODEL, is_one_of};
+use super::format::Format;
 use super::layout::Layout;
+use super::logs::{self, Ledger};
 use super::pool::Pool;
-use super::table::Table;
+use super::table::{Sheet, Table};
 use super::{Input, ReadOptions, long, wide};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::observer::Observer;
+use crate::words::{count, list};
+
+/// What a file in a folder is called if it is worth a look. One that is named outright always is.
+#[rustfmt::skip]
+const EXTENSIONS: &[&str] = &[
+    "csv", "tsv", "tab", "txt", "parquet", "pq", "json", "jsonl", "jsonlines", "ndjson", "eval",
+    "xlsx", "xlsm", "xlsb", "xls", "ods",
+];
+/// A folder with one of these files holds this program's own output.
+const OUTPUT: [&str; 2] = ["fit.json", "pipeline_scores.csv"];
+/// Logs are read this many per thread at a time, and then pooled, which frees their text.
+const FILES_PER_THREAD: usize = 4;
+
+struct File {
+    input: Input,
+    /// Whether it was found in a folder, and so may well be something else.
+    found: bool,
+}
+
+/// What a first look at a file gave.
+enum Content {
+    Log(logs::Read),
+    Table(Format),
+    Skipped(String),
+}
+
+struct Gatherer<'a> {
+    options: &'a ReadOptions,
+    observer: &'a dyn Observer,
+    pool: Pool,
+    ledger: Ledger,
+    /// Files that gave nothing, by whether that may be a loss and by reason.
+    skipped: BTreeMap<(bool, String), Vec<PathBuf>>,
+}
 
 pub(super) fn gather(
     inputs: &[Input],
     options: &ReadOptions,
     observer: &dyn Observer,
 ) -> Result<Pool> {
-    let mut pool = Pool::new(&options.limits);
+    if inputs.is_empty() {
+        return Err(Error::usage("there are no responses to read").help("name a file or a folder"));
+    }
+    let (pool, ledger) = (Pool::new(&options.limits), Ledger::default());
+    let mut gatherer = Gatherer { options, observer, pool, ledger, skipped: BTreeMap::new() };
+    let mut files = Vec::new();
     for input in inputs {
         let input = input.settled(&options.limits)?;
-        let table = Table::open(&input, None, &options.limits)?;
-        pool.begin(&input);
-        match Layout::of(&table, options)? {
-            Layout::Long(roles) => long::read(table, &roles, options, &mut pool, observer)?,
-            Layout::Wide(layout) => wide::read(table, &layout, options, &mut pool, observer)?,
+        match input.on_disk().filter(|path| path.is_dir()) {
+            Some(folder) => files.extend(gatherer.walk(folder)?),
+            None => files.push(File { input, found: false }),
         }
-        pool.origin.sources.push(input.source()?);
     }
-    Ok(pool)
+    for batch in files.chunks(FILES_PER_THREAD * rayon::current_num_threads()) {
+        let contents: Vec<_> = batch.par_iter().map(|file| look(file, options, observer)).collect();
+        for (file, content) in batch.iter().zip(contents) {
+            gatherer.add(file, content)?;
+        }
+    }
+    gatherer.finish(inputs)
+}
+
+fn look(file: &File, options: &ReadOptions, observer: &dyn Observer) -> Result<Content> {
+    let format = Format::of(&file.input, &options.limits)?;
+    let harness = logs::harness_of(&file.input, &format, &options.limits);
+    match (harness, logs::passed_over(&file.input, &format)) {
+        (_, Some(reason)) if file.found || harness.is_none() => Ok(Content::Skipped(reason.into())),
+        (Some(harness), _) => {
+            logs::read(harness, &file.input, &format, options, observer).map(Content::Log)
+        }
+        (None, _) => Ok(Content::Table(format)),
+    }
+}
+
+impl Gatherer<'_> {
+    fn skip(&mut self, path: &Path, is_loss: bool, reason: impl Into<String>) {
+        self.skipped.entry((is_loss, reason.into())).or_default().push(path.into());
+    }
+
+    fn walk(&mut self, folder: &Path) -> Result<Vec<File>> {
+        let ReadOptions { items, models, predictions, .. } = self.options;
+        let sides = [items, models, predictions].into_iter().flatten();
+        let sides: Vec<PathBuf> =
+            sides.filter_map(|side| side.on_disk()?.canonicalize().ok()).collect();
+        let is_hidden = |entry: &DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            entry.depth() > 0 && (name.starts_with(['.', '~']) || name == "__MACOSX")
+        };
+        let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        let (mut entries, mut files) = (walk.filter_entry(|entry| !is_hidden(entry)), Vec::new());
+        while let Some(entry) = entries.next() {
+            self.observer.step("finding files")?;
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(failure) => {
+                    let reason =
+                        failure.io_error().map_or("a link in a circle".into(), |e| e.to_string());
+                    self.skip(failure.path().unwrap_or(folder), true, reason);
+                    continue;
+                }
+            };
+            let (path, input) = (entry.path(), Input::from(entry.path()));
+            if entry.file_type().is_dir() {
+                if entry.depth() > 0 && OUTPUT.iter().any(|name| path.join(name).is_file()) {
+                    self.skip(path, false, "mirtle's own output");
+                    entries.skip_current_dir();
+                }
+            } else if !entry.file_type().is_file() || !EXTENSIONS.contains(&&*input.extension()) {
+                self.skip(path, false, "not a table or a log");
+            } else if !path.canonicalize().is_ok_and(|real| sides.contains(&real)) {
+                files.push(File { input, found: true });
+            }
+        }
+        Ok(files)
+    }
+
+    fn add(&mut self, file: &File, content: Result<Content>) -> Result<()> {
+        let path = file.input.path();
+        match content {
+            Ok(Content::Skipped(reason)) => self.skip(path, false, reason),
+            Ok(Content::Table(format)) => self.table(file, &format)?,
+            Ok(Content::Log(read)) => {
+                if read.runs.iter().any(|run| run.is_ok()) {
+                    self.pool.begin(&file.input);
+                }
+                self.pool.origin.sources.extend(read.sources);
+                for run in read.runs {
+                    match run {
+                        Ok(run) => self.ledger.add(run, self.options, &mut self.pool)?,
+                        Err(reason) => self.skip(path, true, reason),
+                    }
+                }
+            }
+            Err(error) if !Input::is_damage(&error) => return Err(error),
+            Err(error) if self.options.skip_damaged => {
+                self.skip(path, true, file.input.reason(&error))
+            }
+            Err(error) if file.found => {
+                return Err(error.help("write it again, or pass --skip-damaged"));
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    fn table(&mut self, file: &File, format: &Format) -> Result<()> {
+        let (input, options, observer) = (&file.input, self.options, self.observer);
+        let opened = Table::of_format(input, format, Sheet::Responses, options).and_then(|table| {
+            let layout = Layout::of(&table, options)?;
+            if file.found {
+                check_stray(&table, &layout, format, options)?;
+            }
+            Ok((table, layout))
+        });
+        let (mut table, layout) = match opened {
+            Err(error) if file.found => {
+                self.skip(input.path(), !matches!(format, Format::Json(_)), input.reason(&error));
+                return Ok(());
+            }
+            opened => opened?,
+        };
+        let pool = &mut self.pool;
+        pool.begin(input);
+        pool.origin.notes.append(&mut table.notes);
+        let read = || match layout {
+            Layout::Long(roles) => long::read(table, &roles, options, pool, observer),
+            Layout::Wide(layout) => wide::read(table, &layout, options, pool, observer),
+        };
+        let (read, source) = rayon::join(read, || input.source());
+        read?;
+        self.pool.origin.sources.push(source?);
+        Ok(())
+    }
+
+    fn finish(mut self, inputs: &[Input]) -> Result<Pool> {
+        let mut seen = BTreeSet::new();
+        self.pool.origin.sources.retain(|source| seen.insert(source.path.clone()));
+        let real: BTreeSet<PathBuf> =
+            seen.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let mut remarks = Vec::new();
+        for ((is_loss, reason), mut paths) in std::mem::take(&mut self.skipped) {
+            // A file that went with a log was read after all.
+            paths.retain(|path| {
+                is_loss || !path.canonicalize().is_ok_and(|path| real.contains(&path))
+            });
+            let names = list(paths.iter().map(|path| path.display().to_string()), 5);
+            remarks.extend((!paths.is_empty()).then(|| (is_loss, format!("{names}: {reason}"))));
+        }
+        if self.pool.files.is_empty() {
+            return Err(nothing_read(inputs, remarks));
+        }
+        for (is_loss, remark) in remarks {
+            let origin = &mut self.pool.origin;
+            if is_loss { &mut origin.warnings } else { &mut origin.notes }
+                .push(format!("skipped {remark}"));
+        }
+        self.ledger.close(self.options, &mut self.pool)?;
+        let unscored = self.pool.entries.iter().filter(|entry| entry.score.is_nan()).count();
+        if unscored > 0 {
+            let n = count(unscored, "response");
+            self.pool.note(format!("{n} errored or had no score: missing, not wrong"));
+        }
+        Ok(self.pool)
+    }
+}
+
+/// Fails unless a table that was found in a folder clearly holds responses.
+fn check_stray(
+    table: &Table,
+    layout: &Layout,
+    format: &Format,
+    options: &ReadOptions,
+) -> Result<()> {
+    if let Layout::Wide(wide) = layout {
+        let corner = &table.header[wide.key];
+        let is_named = is_one_of(corner, MODEL) || is_one_of(corner, ITEM);
+        if !is_named && matches!(format, Format::Json(_)) {
+            return Err(table.input.error("not a table of responses or a known log"));
+        }
+        let describes =
+            |name: &String| is_one_of(name, &["benchmark", "subset", "construct", "text"]);
+        if wide.transposed && table.header.iter().any(describes) && wide.values.len() < 3 {
+            return Err(table.input.error("it looks like an item table, which --items takes"));
+        }
+    }
+    layout.check_preview(table, options)
+}
+
+fn nothing_read(inputs: &[Input], mut remarks: Vec<(bool, String)>) -> Error {
+    remarks.sort_by_key(|remark| !remark.0);
+    let names = list(inputs.iter().map(Input::to_string), 3);
+    let message = match &remarks[..] {
+        [(_, only)] if only.starts_with(&format!("{names}: ")) => only.clone(),
+        _ => {
+            let skipped = remarks.iter().take(10).map(|remark| format!("\n  skipped {}", remark.1));
+            format!("found no responses in {names}{}", skipped.collect::<String>())
+        }
+    };
+    Error::input(message).help("mirtle needs a score for each model on each item")
 }

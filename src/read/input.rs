@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::words::thousands;
 
 const GZIP: &[u8] = b"\x1f\x8b";
+const DAMAGED: &str = "the file is damaged or cut short";
 const BUFFER: usize = 1 << 16;
 
 /// A file, a folder, or the bytes of a file in any supported format. The path `-` is standard input.
@@ -36,9 +37,9 @@ impl AsRef<[u8]> for Bytes {
     }
 }
 
-pub(super) trait Seekable: Read + Seek + Send {}
+pub(super) trait Seekable: Read + Seek + Send + Sync {}
 
-impl<T: Read + Seek + Send> Seekable for T {}
+impl<T: Read + Seek + Send + Sync> Seekable for T {}
 
 impl<P: AsRef<Path>> From<P> for Input {
     fn from(path: P) -> Self {
@@ -85,6 +86,27 @@ impl Input {
         name.rsplit_once('.').map_or(&*name, |(stem, _)| stem).to_owned()
     }
 
+    /// The last extension before any `.gz`, in lower case.
+    pub(super) fn extension(&self) -> String {
+        self.file_name().rsplit_once('.').map_or(String::new(), |(_, last)| last.to_lowercase())
+    }
+
+    /// What an error says of this input, without its name or the remedy.
+    pub(super) fn reason(&self, error: &Error) -> String {
+        let text = error.to_string();
+        let problem = text.lines().next().unwrap_or_default();
+        problem
+            .strip_prefix(&self.to_string())
+            .unwrap_or(problem)
+            .trim_start_matches([':', ',', ' '])
+            .into()
+    }
+
+    /// Whether an error came from [`Input::damaged`].
+    pub(super) fn is_damage(error: &Error) -> bool {
+        error.to_string().contains(DAMAGED)
+    }
+
     /// An error about this input as a whole.
     pub(super) fn error(&self, problem: impl fmt::Display) -> Error {
         Error::input(format!("{self}: {problem}"))
@@ -103,8 +125,7 @@ impl Input {
     }
 
     pub(super) fn damaged(&self, cause: impl fmt::Display) -> Error {
-        self.error(format!("the file is damaged or cut short ({cause})"))
-            .help("write or download it again")
+        self.error(format!("{DAMAGED} ({cause})")).help("write or download it again")
     }
 
     pub(super) fn exceeds(&self, limit: Exceeded) -> Error {
@@ -135,7 +156,7 @@ impl Input {
         })
     }
 
-    fn inflated(&self, limits: &Limits) -> io::Result<Box<dyn Read + Send>> {
+    fn inflated(&self, limits: &Limits) -> io::Result<Box<dyn Read + Send + Sync>> {
         let (head, all) = peek(self.raw()?, 2)?;
         if head != GZIP {
             return Ok(Box::new(all));
@@ -144,8 +165,8 @@ impl Input {
     }
 
     /// The content without gzip or a byte-order mark, with UTF-16 turned into UTF-8.
-    pub(super) fn stream(&self, limits: &Limits) -> Result<Box<dyn Read + Send>> {
-        let open = || -> io::Result<Box<dyn Read + Send>> {
+    pub(super) fn stream(&self, limits: &Limits) -> Result<Box<dyn Read + Send + Sync>> {
+        let open = || -> io::Result<Box<dyn Read + Send + Sync>> {
             let (head, mut all) = peek(self.inflated(limits)?, 4)?;
             let encoding = match head[..] {
                 [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0] => UTF_16LE,
@@ -163,7 +184,7 @@ impl Input {
     }
 
     /// [`Input::stream`] for a reader that holds a line at a time.
-    pub(super) fn lines(&self, limits: &Limits) -> Result<impl BufRead + Send + use<>> {
+    pub(super) fn lines(&self, limits: &Limits) -> Result<impl BufRead + Send + Sync + use<>> {
         let lines = ShortLines { inner: self.stream(limits)?, open: 0, most: limits.line_bytes };
         Ok(BufReader::with_capacity(BUFFER, lines))
     }

@@ -55,22 +55,30 @@ impl Layout {
         }
     }
 
-    /// Fails if the first row holds no responses, as with the other tables that lie in a folder.
-    pub fn check_first_row(&self, table: &Table, options: &ReadOptions) -> Result<()> {
-        let Some(row) = table.preview().next() else { return Ok(()) };
-        let wide = match self {
-            Self::Long(roles) => {
-                return roles.score.map_or(Ok(()), |at| cell(table, row, at).map(drop));
-            }
-            Self::Wide(wide) => wide,
+    /// Fails if the table does not start like one of responses, as others in a folder or a workbook do.
+    pub fn check_preview(&self, table: &Table, options: &ReadOptions) -> Result<()> {
+        let columns = match self {
+            Self::Long(roles) => roles.score.as_slice(),
+            Self::Wide(wide) => &wide.values,
         };
-        let scores: Vec<f64> =
-            wide.values.iter().map(|&at| cell(table, row, at)).collect::<Result<_>>()?;
-        let outside = scores.iter().filter(|&&score| score < 0.0 || score > 1.0).count();
-        let any_scale = options.ordinal || !options.scales.is_empty();
-        let percentages = score::are_percentages(scores.iter().copied());
-        if scores.len() < 2 || (3 * outside > scores.len() && !any_scale && !percentages) {
-            return Err(table.input.error("its columns do not hold scores for single items"));
+        // A bad cell further down is more likely a slip, which should stop the run.
+        for row in table.preview().take(1) {
+            columns.iter().try_for_each(|&at| cell(table, row, at).map(drop))?;
+        }
+        let scores = || {
+            table
+                .preview()
+                .flat_map(|row| columns.iter().filter_map(|&at| score::parse(row.text(at))))
+        };
+        let outside = scores().filter(|&score| score < 0.0 || score > 1.0).count();
+        let any_scale =
+            options.ordinal || !options.scales.is_empty() || score::are_percentages(scores());
+        if matches!(self, Self::Wide(_))
+            && (columns.len() < 2 || 3 * outside > scores().count() && !any_scale)
+        {
+            return Err(table
+                .input
+                .error("its columns do not hold scores between 0 and 1 for single items"));
         }
         Ok(())
     }

@@ -7,14 +7,19 @@ mod assemble;
 mod catalogue;
 mod columns;
 mod factors;
+mod format;
 mod gather;
 mod grid;
+mod guard;
 mod identity;
 mod input;
 mod join;
+mod json;
 mod layout;
+mod logs;
 mod long;
 mod options;
+mod parquet;
 mod pattern;
 mod pool;
 mod score;
@@ -76,11 +81,14 @@ fn load(
 fn sides(options: &ReadOptions) -> Result<Sides> {
     let ReadOptions { items, models, predictions, .. } = options;
     Ok(Sides {
-        items: items.as_ref().map(|i| Side::read(i, options, side::items)).transpose()?,
-        models: models.as_ref().map(|i| Side::read(i, options, side::models)).transpose()?,
+        items: items.as_ref().map(|i| Side::read(i, "items", options, side::items)).transpose()?,
+        models: models
+            .as_ref()
+            .map(|i| Side::read(i, "models", options, side::models))
+            .transpose()?,
         predictions: predictions
             .as_ref()
-            .map(|i| Side::read(i, options, side::predictions))
+            .map(|i| Side::read(i, "predictions", options, side::predictions))
             .transpose()?,
     })
 }

@@ -47,6 +47,8 @@ pub struct ReadOptions {
     /// What to do when a model answers an item twice and nothing tells the runs apart. By default
     /// the latest harness run wins, and tables are refused unless they are separate files that agree.
     pub duplicates: Option<Duplicates>,
+    /// Join the items of harness logs by id, even where their questions differ.
+    pub trust_ids: bool,
     /// Pass over damaged harness logs with a warning, instead of stopping.
     pub skip_damaged: bool,
     /// The sizes past which input is refused.

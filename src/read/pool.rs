@@ -172,6 +172,17 @@ impl Pool {
         Ok(())
     }
 
+    /// Removes the entries that are marked.
+    pub fn remove(&mut self, marked: &[bool]) {
+        let (mut counted, mut removed) = (0, 0);
+        for (_, first) in &mut self.files {
+            removed += marked[counted..*first].iter().filter(|&&mark| mark).count();
+            counted = std::mem::replace(first, *first - removed);
+        }
+        let mut marks = marked.iter();
+        self.entries.retain(|_| marks.next() != Some(&true));
+    }
+
     pub fn note(&mut self, note: String) {
         self.origin.notes.push(note);
     }

@@ -3,7 +3,7 @@
 use super::columns::{Picker, Roles, fold, is_index};
 use super::layout::Wide;
 use super::pool::{Names, set_attribute};
-use super::table::{Row, Table};
+use super::table::{Row, Sheet, Table};
 use super::{Input, ReadOptions, score};
 use crate::data::{Attribute, Item, Items, Models, Source};
 use crate::error::{Error, Result};
@@ -17,13 +17,15 @@ pub(super) struct Side<T> {
 }
 
 impl<T> Side<T> {
+    /// `sheet` is the name to look for, should the input be a workbook.
     pub fn read(
         input: &Input,
+        sheet: &'static str,
         options: &ReadOptions,
         parse: impl FnOnce(&mut Table, &ReadOptions) -> Result<T>,
     ) -> Result<Self> {
         let input = input.settled(&options.limits)?;
-        let content = parse(&mut Table::open(&input, None, &options.limits)?, options)?;
+        let content = parse(&mut Table::open(&input, Sheet::Called(sheet), options)?, options)?;
         Ok(Self { source: input.source()?, input, content })
     }
 }
@@ -177,7 +179,7 @@ pub(crate) struct Gold {
 
 /// Reads a table of `item`, `answer` and optionally `benchmark`.
 pub(crate) fn gold(input: &Input, options: &ReadOptions) -> Result<Gold> {
-    let side = Side::read(input, options, |table, options| {
+    let side = Side::read(input, "gold", options, |table, options| {
         let roles = Roles::of(table, &options.columns);
         let item = roles.item.ok_or_else(|| lacks(table, "item"))?;
         let names = ["answer", "gold", "goldanswer", "correctanswer", "key", "target", "label"];

@@ -1,16 +1,21 @@
 //! Wide tables: a row per model and a column per item, or the other way round.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::columns::is_one_of;
 use super::grid::Grid;
-use super::layout::{Wide, cell};
+use super::layout::{Wide, cell, not_a_score};
+use super::parquet::Parquet;
 use super::pool::{Block, Entry, Pool, overlay, set_attribute};
-use super::table::{Row, Table};
+use super::table::{Columns, Row, Table};
 use super::{ReadOptions, score};
 use crate::error::Result;
 use crate::observer::Observer;
 
+const CELLS_PER_STEP: usize = 1 << 20;
 #[rustfmt::skip]
 const SUMMARIES: &[&str] = &[
     "total", "totals", "sum", "average", "avg", "mean", "overall", "grandtotal", "totalscore",
@@ -18,16 +23,16 @@ const SUMMARIES: &[&str] = &[
 ];
 
 /// The cells of a wide table, before any is given a meaning.
-pub(super) struct Cells {
+struct Cells {
     /// Each row's cells outside the columns of scores, in the order of [`describing`].
-    pub rows: Vec<Row>,
-    pub grid: Grid,
+    rows: Vec<Row>,
+    grid: Grid,
     /// How far apart in the grid two neighbouring rows are, and two neighbouring columns.
-    pub strides: (usize, usize),
+    strides: (usize, usize),
 }
 
 /// The columns that say what a row is, the key first.
-pub(super) fn describing(wide: &Wide) -> Vec<usize> {
+fn describing(wide: &Wide) -> Vec<usize> {
     let others = wide.roles.about_item().chain(wide.roles.about_run()).chain(wide.family);
     [wide.key].into_iter().chain(others).collect()
 }
@@ -41,7 +46,10 @@ pub(super) fn read(
 ) -> Result<()> {
     pool.origin.warnings.extend(wide.orientation_warning(&table, options));
     check_headers(&table, wide, options)?;
-    let mut cells = by_row(&mut table, wide, observer)?;
+    let mut cells = match table.columnar.clone() {
+        Some(file) => by_column(&file, &table, wide, observer)?,
+        None => by_row(&mut table, wide, observer)?,
+    };
     let columns: Vec<&str> = wide.values.iter().map(|&at| &*table.header[at]).collect();
     let (kept_rows, kept_columns) = without_totals(&table, &cells, &columns, pool);
     if cells.grid.binary().is_none() && options.reads_percentages() {
@@ -88,7 +96,7 @@ fn by_row(table: &mut Table, wide: &Wide, observer: &dyn Observer) -> Result<Cel
     let (about, stage) = (describing(wide), format!("reading {}", table.input));
     let mut cells = Cells { rows: Vec::new(), grid: Grid::new(), strides: (wide.values.len(), 1) };
     let (mut row, mut scores) = (Row::default(), Vec::new());
-    let between_steps = 1 + (1 << 18) / wide.values.len();
+    let between_steps = 1 + CELLS_PER_STEP / wide.values.len();
     while table.next(&mut row)? {
         if cells.rows.len().is_multiple_of(between_steps) {
             observer.step(&stage)?;
@@ -102,6 +110,35 @@ fn by_row(table: &mut Table, wide: &Wide, observer: &dyn Observer) -> Result<Cel
         cells.rows.push(Row { cells: labels, line: row.line });
     }
     Ok(cells)
+}
+
+fn by_column(
+    file: &Arc<Parquet>,
+    table: &Table,
+    wide: &Wide,
+    observer: &dyn Observer,
+) -> Result<Cells> {
+    let (rows, groups) = (Columns::new(file, describing(wide)).take(usize::MAX)?, file.groups());
+    let column = |&at: &usize| {
+        let (mut scores, mut above) = (Vec::new(), 0);
+        for (group, &length) in groups.iter().enumerate().filter(|group| *group.1 > 0) {
+            let found = file.column(group, at)?.scores(length);
+            scores
+                .push(found.map_err(|(row, text)| {
+                    not_a_score(table, rows[above + row].line, at, &text)
+                })?);
+            above += length;
+        }
+        Ok(scores)
+    };
+    let (mut grid, stage) = (Grid::new(), format!("reading {}", table.input));
+    for batch in wide.values.chunks(1 + CELLS_PER_STEP / rows.len().max(1)) {
+        observer.step(&stage)?;
+        for scores in batch.par_iter().map(column).collect::<Vec<Result<_>>>() {
+            scores?.iter().for_each(|scores| grid.extend(scores));
+        }
+    }
+    Ok(Cells { strides: (1, rows.len()), rows, grid })
 }
 
 /// Which rows and which columns hold responses rather than totals or averages of the others.

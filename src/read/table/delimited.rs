@@ -16,7 +16,7 @@ const SNIFF_BYTES: usize = 1 << 16;
 
 pub(super) struct Delimited {
     input: Input,
-    reader: csv::Reader<Box<dyn Read + Send>>,
+    reader: csv::Reader<Box<dyn Read + Send + Sync>>,
     /// The buffer of the row before last, so that reading does not allocate.
     spare: Option<ByteRecord>,
     line: u64,
@@ -38,7 +38,7 @@ pub(super) fn open(input: &Input, limits: &Limits) -> Result<Delimited> {
         }
         None => sniff(&head),
     };
-    let all: Box<dyn Read + Send> = Box::new(Cursor::new(head).chain(text));
+    let all: Box<dyn Read + Send + Sync> = Box::new(Cursor::new(head).chain(text));
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(1 << 16);
     Ok(Delimited { input: input.clone(), reader: builder.from_reader(all), spare: None, line: 0 })

@@ -1,18 +1,27 @@
 //! Any tabular file as a header and rows of text.
 
+mod columnar;
 mod delimited;
+mod objects;
+mod py_irt;
+mod workbook;
 
 use std::collections::VecDeque;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use csv::StringRecord;
 
 use super::columns::{ITEM, MODEL, is_one_of};
+use super::format::Format;
 use super::input::Exceeded;
-use super::{Input, Limits};
+use super::parquet::Parquet;
+use super::{Input, Limits, ReadOptions};
 use crate::error::{Error, Result};
 use crate::words::count;
+pub(super) use columnar::Columns;
 pub(crate) use delimited::needs_guard;
+pub(super) use workbook::Sheet;
 
 /// How many rows are looked at to find the header and to judge the layout.
 const PREVIEW: usize = 20;
@@ -51,7 +60,7 @@ impl Row {
 }
 
 /// The rows of one file format.
-trait Rows: Send {
+trait Rows: Send + Sync {
     /// Reads the next row into `row`, or returns false at the end.
     fn next(&mut self, row: &mut Row) -> Result<bool>;
 }
@@ -68,7 +77,11 @@ pub(super) struct Table {
     pub header: Vec<String>,
     /// What was passed over to reach the header.
     pub notes: Vec<String>,
+    /// The file itself, if it is quicker to read by column.
+    pub columnar: Option<Arc<Parquet>>,
     preview: VecDeque<Row>,
+    /// Whether the preview has gaps, in which case `rest` starts again from the first row.
+    partial_preview: bool,
     rest: Box<dyn Rows>,
     /// Whether a row with too few cells is a sign of damage, as it is in delimited text.
     strict: bool,
@@ -77,9 +90,32 @@ pub(super) struct Table {
 }
 
 impl Table {
-    /// Opens a table in any format. `sheet` chooses among the sheets of a workbook.
-    pub fn open(input: &Input, _sheet: Option<&str>, limits: &Limits) -> Result<Self> {
-        Self::under_titles(input, Box::new(delimited::open(input, limits)?), true, limits)
+    /// Opens a table in any format.
+    pub fn open(input: &Input, sheet: Sheet, options: &ReadOptions) -> Result<Self> {
+        Self::of_format(input, &Format::of(input, &options.limits)?, sheet, options)
+    }
+
+    pub fn of_format(
+        input: &Input,
+        format: &Format,
+        sheet: Sheet,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let limits = &options.limits;
+        match format {
+            Format::Text => {
+                Self::under_titles(input, Box::new(delimited::open(input, limits)?), true, limits)
+            }
+            Format::Json(json) if format.has_keys(&py_irt::KEYS) => {
+                py_irt::open(input, json.array, limits)
+            }
+            Format::Json(json) => objects::open(input, json.array, limits),
+            Format::Parquet => columnar::open(input, limits),
+            Format::Workbook => workbook::open(input, sheet, options),
+            Format::Archive => {
+                Err(input.error("this is a zip archive").help("unpack it, and name the folder"))
+            }
+        }
     }
 
     fn new(input: &Input, header: Vec<String>, rest: Box<dyn Rows>, limits: &Limits) -> Self {
@@ -87,7 +123,9 @@ impl Table {
             input: input.clone(),
             header,
             notes: Vec::new(),
+            columnar: None,
             preview: VecDeque::new(),
+            partial_preview: false,
             rest,
             strict: false,
             cells: 0,
@@ -145,6 +183,9 @@ impl Table {
 
     /// Reads the next row of data into `row`, or returns false at the end.
     pub fn next(&mut self, row: &mut Row) -> Result<bool> {
+        if self.partial_preview {
+            self.preview.clear();
+        }
         loop {
             match self.preview.pop_front() {
                 Some(next) => *row = next,

@@ -1,0 +1,58 @@
+//! What kind of file an input is, going by its first bytes.
+
+use zip::ZipArchive;
+
+use super::guard::decoding;
+use super::input::{Exceeded, Seekable};
+use super::json::Opening;
+use super::{Input, Limits};
+use crate::error::Result;
+
+pub(super) enum Format {
+    Text,
+    Json(Opening),
+    Parquet,
+    Workbook,
+    /// A zip file that is not a workbook.
+    Archive,
+}
+
+impl Format {
+    pub fn of(input: &Input, limits: &Limits) -> Result<Self> {
+        if input.on_disk().is_some_and(std::path::Path::is_dir) {
+            return Err(input.error("this is a folder").help("name one table"));
+        }
+        let head = input.head(limits)?;
+        Ok(if head.starts_with(b"PAR1") {
+            Self::Parquet
+        } else if head.starts_with(b"\xd0\xcf\x11\xe0") {
+            Self::Workbook
+        } else if head.starts_with(b"PK\x03\x04") {
+            let archive = archive(input, limits)?;
+            let parts = ["xl/workbook.xml", "xl/workbook.bin", "content.xml"];
+            if !parts.iter().any(|part| archive.index_for_name(part).is_some()) {
+                return Ok(Self::Archive);
+            }
+            if archive.decompressed_size().is_some_and(|size| size > u128::from(limits.bytes)) {
+                return Err(input.exceeds(Exceeded::Bytes(limits.bytes)));
+            }
+            Self::Workbook
+        } else {
+            Opening::of(&head).map_or(Self::Text, Self::Json)
+        })
+    }
+
+    /// Whether this is JSON whose first object has all of `keys`.
+    pub fn has_keys(&self, keys: &[&str]) -> bool {
+        matches!(self, Self::Json(opening) if keys.iter().all(|key| opening.has(key)))
+    }
+
+    pub fn is_json_array(&self) -> bool {
+        matches!(self, Self::Json(opening) if opening.array)
+    }
+}
+
+pub(super) fn archive(input: &Input, limits: &Limits) -> Result<ZipArchive<Box<dyn Seekable>>> {
+    let file = input.seekable(limits)?;
+    decoding(input, || ZipArchive::new(file))
+}

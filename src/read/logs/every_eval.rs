@@ -1,0 +1,94 @@
+//! Every Eval Ever: its instance-level lines, and the aggregate file beside them.
+
+use rustc_hash::FxHashMap;
+
+use super::{Harness, Log, Run, Sample, choices, root};
+use crate::error::Result;
+use crate::read::format::Format;
+use crate::read::json::Object;
+use crate::read::{Input, Limits};
+use crate::stats::name_key;
+
+/// A converted log may put examples, which differ between runs, in front of the question.
+const QUESTION_BYTES: usize = 300;
+
+pub(super) struct EveryEval;
+
+impl Harness for EveryEval {
+    fn recognises(&self, _: &Input, format: &Format, _: &Limits) -> bool {
+        format.has_keys(&["model_id", "evaluation_name", "sample_id"])
+            && (format.has_keys(&["schema_version"]) || format.has_keys(&["evaluation"]))
+    }
+
+    fn passes_over(&self, _: &Input, format: &Format) -> Option<&'static str> {
+        format.has_keys(&["schema_version", "model_info"]).then_some(
+            "Every Eval Ever totals, with no results per item; those are in the _samples.jsonl files",
+        )
+    }
+
+    fn read(&self, log: &mut Log) -> Result<Vec<Run>> {
+        let stem = log.input.stem();
+        let beside =
+            stem.strip_suffix("_samples").and_then(|uuid| log.beside(&format!("{uuid}.json")));
+        let document = log.document(beside)?;
+        let (mut runs, mut positions) = (Vec::<Run>::new(), FxHashMap::default());
+        log.objects(|record| {
+            let (model, task) = (record.text("model_id"), record.text("evaluation_name"));
+            let sample = sample(record).filter(|_| !model.is_empty() && !task.is_empty())?;
+            let known = runs.iter().position(|run| run.model == model && run.task == task);
+            let at = known.unwrap_or(runs.len());
+            if known.is_none() {
+                runs.push(Run { model, task, ..Run::default() });
+            }
+            // An item has a line for each metric. A line that repeats a metric stays a duplicate.
+            let samples = &mut runs[at].samples;
+            let key = (at, sample.item.clone(), sample.repeat.clone());
+            let first = *positions.entry(key).or_insert(samples.len());
+            match samples.get_mut(first) {
+                Some(first) if first.scores.iter().all(|own| own.0 != sample.scores[0].0) => {
+                    first.scores.extend(sample.scores);
+                }
+                _ => samples.push(sample),
+            }
+            Some(())
+        })?;
+        runs.iter_mut().for_each(|run| describe(run, &root(&document)));
+        Ok(runs)
+    }
+}
+
+fn sample(record: &Object) -> Option<Sample> {
+    let item = Some(record.text("sample_id")).filter(|id| !id.is_empty())?;
+    let metric = Some(record.text("evaluation_result_id")).filter(|id| !id.is_empty());
+    let failed = !record.text("error").is_empty();
+    let score =
+        if failed { Some(f64::NAN) } else { record.get("evaluation").get("score").number() };
+    let (input, hash) = (record.get("input").object(), record.text("sample_hash"));
+    let text = input.text("raw");
+    let extracted =
+        record.get("answer_attribution").array().last().map(|a| a.get("extracted_value").text());
+    let sample = Sample {
+        item,
+        repeat: record.get("metadata").get("epoch").text(),
+        scores: vec![(metric.unwrap_or("score".into()), score)],
+        choices: choices(input.get("choices").array().len()),
+        content: if hash.is_empty() { 0 } else { name_key(&hash) },
+        ..Sample::default()
+    };
+    let ending = &text[text.floor_char_boundary(text.len().saturating_sub(QUESTION_BYTES))..];
+    let question = Sample::default().asks(ending).question;
+    Some(Sample { question, ..sample.asks(&text).answers(&extracted.unwrap_or_default()) })
+}
+
+fn describe(run: &mut Run, aggregate: &Object) {
+    run.stamp = aggregate.text("evaluation_timestamp");
+    for result in aggregate.get("evaluation_results").array() {
+        let id = Some(result.get("evaluation_result_id").text()).filter(|id| !id.is_empty());
+        let metric = id.unwrap_or("score".into());
+        let is_own = metric != "score" || result.get("evaluation_name").text() == run.task;
+        if is_own && result.get("metric_config").get("lower_is_better").raw() == "true" {
+            run.lower_is_better.push(metric.clone());
+        }
+        run.metric_order.push(metric);
+    }
+}

@@ -1,0 +1,141 @@
+//! lighteval: the Parquet files of `--save-details`.
+
+use std::path::{Path, PathBuf};
+
+use super::{Harness, Log, Run, Sample, metrics, root, without_stamp};
+use crate::error::Result;
+use crate::read::format::Format;
+use crate::read::json::Document;
+use crate::read::parquet::{Parquet, Values};
+use crate::read::{Input, Limits};
+
+/// The most bytes of metadata that a details file can plausibly have. Looking for its columns in
+/// the metadata of a wide table would mean parsing that twice.
+const FOOTER_BYTES: u32 = 1 << 22;
+
+pub(super) struct Lighteval;
+
+impl Harness for Lighteval {
+    fn recognises(&self, input: &Input, format: &Format, limits: &Limits) -> bool {
+        let is_details = |file: Parquet| {
+            let has =
+                |names: [&str; 2]| names.iter().all(|name| file.names().any(|own| own == *name));
+            has(["doc", "metric"]) && !file.members("doc").is_empty() || has(["example", "metrics"])
+        };
+        matches!(format, Format::Parquet)
+            && Parquet::footer_bytes(input, limits).is_some_and(|bytes| bytes < FOOTER_BYTES)
+            && Parquet::open(input, limits).is_ok_and(is_details)
+    }
+
+    fn passes_over(&self, _: &Input, format: &Format) -> Option<&'static str> {
+        format.has_keys(&["config_general"]).then_some(
+            "lighteval totals, with no results per item; those are in the Parquet files of --save-details",
+        )
+    }
+
+    fn read(&self, log: &mut Log) -> Result<Vec<Run>> {
+        let (file, stem) = (Parquet::open(log.input, log.limits)?, log.input.stem());
+        let (name, stamp) = without_stamp(&stem);
+        let located = log.input.on_disk().and_then(|path| locate(path, stamp));
+        let document =
+            log.document(located.as_ref().map(|l| l.1.clone()).filter(|path| path.is_file()))?;
+        let results = root(&document);
+        let stated =
+            Some(results.get("config_general").get("model_name").text()).filter(|m| !m.is_empty());
+        let mut run = Run {
+            model: stated
+                .or(located.map(|l| l.0))
+                .or_else(|| log.folder_name())
+                .unwrap_or(stem.clone()),
+            task: name.strip_prefix("details_").unwrap_or(name).into(),
+            stamp: stamp.into(),
+            ..Run::default()
+        };
+        for (group, rows) in file.groups().into_iter().enumerate().filter(|group| group.1 > 0) {
+            log.step()?;
+            // The file's name may have lost the characters that Windows forbids.
+            let task = file.nested(group, &["doc", "task_name"], false)?.text(0);
+            if task.contains('|') {
+                run.task = task;
+            }
+            run.samples.extend(samples(&file, group, rows, log)?);
+        }
+        run.metric_order =
+            results.get("results").get(&run.task).object().keys().map(String::from).collect();
+        Ok(vec![run])
+    }
+}
+
+/// The model in `OUT/details/MODEL/TIME/FILE`, and where its results file would be.
+fn locate(path: &Path, stamp: &str) -> Option<(String, PathBuf)> {
+    let path = path.canonicalize().ok()?;
+    let folder = path.parent()?.parent()?;
+    let details = folder.ancestors().skip(1).find(|ancestor| ancestor.ends_with("details"))?;
+    let model = folder.strip_prefix(details).ok()?;
+    let results =
+        details.with_file_name("results").join(model).join(format!("results_{stamp}.json"));
+    Some((model.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"), results))
+}
+
+fn samples(file: &Parquet, group: usize, rows: usize, log: &Log) -> Result<Vec<Sample>> {
+    let column = |path: &[&str]| file.nested(group, path, true);
+    let recent = !file.members("doc").is_empty();
+    let scores_at = if recent { "metric" } else { "metrics" };
+    let named = file
+        .members(scores_at)
+        .into_iter()
+        .map(|name| Ok((file.nested(group, &[scores_at, &name], false)?, name)));
+    let named: Vec<(Values, String)> = named.collect::<Result<_>>()?;
+    let (ids, written) = (column(&["doc", "id"])?, column(&[scores_at])?);
+    let questions = column(if recent { &["doc", "query"] } else { &["example"] })?;
+    let answers = [
+        column(&["doc", "specific", "extracted_predictions"])?,
+        column(&["model_response", "text_post_processed"])?,
+        column(&["model_response", "text"])?,
+        column(&["predictions"])?,
+    ];
+    let sample = |row: usize| {
+        let answer = answers.iter().map(|values| values.text(row)).find(|text| !text.is_empty());
+        let mut sample =
+            Sample::default().asks(&questions.text(row)).answers(&answer.unwrap_or_default());
+        sample.item = Some(ids.text(row))
+            .filter(|id| !id.is_empty())
+            .unwrap_or_else(|| format!("{:016x}", sample.question));
+        sample.scores = match &named[..] {
+            [] => from_python(&written.text(row), log)?,
+            named => {
+                named.iter().map(|(values, name)| (name.clone(), values.number(row))).collect()
+            }
+        };
+        Ok(sample)
+    };
+    let mut samples: Vec<Sample> = (0..rows).map(sample).collect::<Result<_>>()?;
+    if !recent {
+        number_twins(&mut samples);
+    }
+    Ok(samples)
+}
+
+/// Old logs have no ids, so a question that a data set holds twice counts as a repeat.
+fn number_twins(samples: &mut [Sample]) {
+    let mut seen = rustc_hash::FxHashMap::<u64, usize>::default();
+    for sample in samples {
+        let times = seen.entry(sample.question).and_modify(|times| *times += 1).or_insert(1);
+        sample.repeat = if *times > 1 { times.to_string() } else { String::new() };
+    }
+}
+
+/// Metrics as versions up to 0.7 wrote them: `{'acc': 1}`.
+fn from_python(text: &str, log: &Log) -> Result<Vec<(String, Option<f64>)>> {
+    let swaps = [
+        ("'", "\""),
+        (": True", ": 1"),
+        (": False", ": 0"),
+        (": None", ": null"),
+        (": nan", ": null"),
+    ];
+    let json = swaps.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to));
+    let document = Document::parse(json.into_bytes(), log.input, log.limits)
+        .map_err(|_| log.input.error(format!("the metrics {text:?} hold no per-item score")))?;
+    Ok(metrics(document.root().object()))
+}

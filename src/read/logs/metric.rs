@@ -1,0 +1,162 @@
+//! Which of a run's metrics is the score.
+
+use super::{Run, Sample};
+use crate::error::Result;
+use crate::read::pattern::{Pattern, chosen};
+use crate::read::{Input, ReadOptions};
+use crate::words::{count, list};
+
+/// The metrics that leaderboards report, in order of preference.
+#[rustfmt::skip]
+const USUAL: &[&str] = &[
+    "exact_match", "acc", "accuracy", "acc_norm", "em", "correct", "prompt_level_strict_acc",
+    "pass@1", "pass_at_1", "extractive_match", "quasi_exact_match", "qem", "score",
+];
+/// Words in the names of metrics that describe a run and do not grade it.
+#[rustfmt::skip]
+const BOOKKEEPING: &[&str] = &[
+    "num_", "token", "runtime", "_time", "cost", "fail", "freq", "length", "truncated", "index",
+    "correct_choice", "finish_reason", "logprob", "perplexity", "max_prob", "batch_size", "no_answer",
+];
+
+/// A run with one score per sample.
+pub(in crate::read) struct Scored {
+    pub(super) run: Run,
+    pub(super) scores: Vec<f64>,
+    /// The metric of each variant.
+    pub(super) metrics: Vec<(String, String)>,
+}
+
+/// The run with its scores, or the reason that it has none.
+pub(super) fn choose(
+    mut run: Run,
+    input: &Input,
+    options: &ReadOptions,
+) -> Result<std::result::Result<Scored, String>> {
+    let mut variants: Vec<Offer> = Vec::new();
+    for sample in &run.samples {
+        let known = variants.iter().position(|offer| offer.variant == sample.variant);
+        let at = known.unwrap_or_else(|| {
+            variants.push(Offer { variant: sample.variant.clone(), ..Offer::default() });
+            variants.len() - 1
+        });
+        variants[at].add(sample);
+    }
+    let offered =
+        |name: &str| variants.iter().any(|offer| offer.numeric.iter().any(|own| own == name));
+    let asked = chosen(&options.metrics, &run.task);
+    let wanted = asked.iter().rev().map(|pair| &pair.1).find(|name| offered(name));
+    if wanted.is_none() {
+        let is_list = |name: &String| variants.iter().any(|offer| offer.other.contains(name));
+        let any_scores = variants.iter().any(|offer| !offer.numeric.is_empty());
+        if let Some((_, name)) = asked.iter().rfind(|p| is_list(&p.1) || p.0 != "*" && any_scores) {
+            let problem = match is_list(name) {
+                true => not_per_item(&[name]),
+                false => format!("there is no metric {name:?}"),
+            };
+            let all = list(variants.first().iter().flat_map(|offer| &offer.numeric), 20);
+            let help = if any_scores {
+                format!("choose among {all}")
+            } else {
+                "leave this log out".into()
+            };
+            return Err(input.error(problem).help(help));
+        }
+    }
+    let metric = |offer: &Offer| match wanted {
+        Some(name) => offer.numeric.iter().find(|own| *own == name).cloned(),
+        None => offer.headline(&run),
+    };
+    let metrics: Vec<(String, String)> =
+        variants.iter().filter_map(|offer| Some((offer.variant.clone(), metric(offer)?))).collect();
+    if metrics.is_empty() {
+        return Ok(Err(why_unscored(&run, &variants)));
+    }
+    if wanted.is_some() {
+        run.samples.retain(|sample| metrics.iter().any(|pair| pair.0 == sample.variant));
+    }
+    warn_of_direction(&mut run, &metrics, options);
+    let scores =
+        run.samples.iter_mut().map(|s| take_score(s, &metrics, run.predictions_for)).collect();
+    Ok(Ok(Scored { run, scores, metrics }))
+}
+
+fn take_score(
+    sample: &mut Sample,
+    metrics: &[(String, String)],
+    predictions_for: Option<&str>,
+) -> f64 {
+    let metric = metrics.iter().find(|pair| pair.0 == sample.variant).map(|pair| pair.1.as_str());
+    if predictions_for.is_some() && predictions_for != metric {
+        sample.prediction.clear();
+    }
+    let scores = std::mem::take(&mut sample.scores);
+    scores
+        .into_iter()
+        .rfind(|own| Some(&*own.0) == metric)
+        .and_then(|own| own.1)
+        .unwrap_or(f64::NAN)
+}
+
+fn warn_of_direction(run: &mut Run, metrics: &[(String, String)], options: &ReadOptions) {
+    let reversed = options.reverse.iter().any(|pattern| Pattern::new(pattern).matches(&run.task));
+    if let Some((_, name)) =
+        metrics.iter().find(|pair| !reversed && run.lower_is_better.contains(&pair.1))
+    {
+        let task = &run.task;
+        run.warnings.push(format!("lower is better on {name} of {task}; pass --reverse '{task}'"));
+    }
+}
+
+fn not_per_item(names: &[&String]) -> String {
+    format!(
+        "{} has no per-item score: each record holds a list or text, not a number",
+        list(names, 4)
+    )
+}
+
+fn why_unscored(run: &Run, variants: &[Offer]) -> String {
+    match variants.first() {
+        None => "the log has no samples, so no scores".into(),
+        Some(offer) if !offer.other.is_empty() => {
+            not_per_item(&offer.other.iter().collect::<Vec<_>>())
+        }
+        Some(_) => format!("the log has {} but no scores", count(run.samples.len(), "sample")),
+    }
+}
+
+/// The metrics of one variant.
+#[derive(Default)]
+struct Offer {
+    variant: String,
+    /// Those that are a number for some item, and those that are something else for some.
+    numeric: Vec<String>,
+    other: Vec<String>,
+}
+
+impl Offer {
+    fn add(&mut self, sample: &Sample) {
+        for (name, score) in sample.scores.iter().filter(|own| !own.1.is_some_and(f64::is_nan)) {
+            let names = if score.is_some() { &mut self.numeric } else { &mut self.other };
+            if !names.contains(name) {
+                names.push(name.clone());
+            }
+        }
+    }
+
+    /// Decided by names alone, so that every model of a task gets the same metric.
+    fn headline(&self, run: &Run) -> Option<String> {
+        let position =
+            |names: &[String], name| names.iter().position(|own| own == name).unwrap_or(usize::MAX);
+        let rank = |name| {
+            (
+                position(&run.headline_metrics, name),
+                USUAL.iter().position(|usual| usual == name).unwrap_or(usize::MAX),
+                BOOKKEEPING.iter().any(|word| String::as_str(name).contains(word)),
+                run.lower_is_better.contains(name),
+                position(&run.metric_order, name),
+            )
+        };
+        self.numeric.iter().min_by_key(|name| rank(*name)).cloned()
+    }
+}

@@ -1,0 +1,84 @@
+//! The rows of a Parquet file.
+
+use std::sync::Arc;
+
+use super::{PREVIEW, Row, Rows, Table};
+use crate::error::Result;
+use crate::read::parquet::{Parquet, Values};
+use crate::read::{Input, Limits};
+
+/// The preview of a wide file fills in only this many columns at either end.
+const EDGE: usize = 32;
+
+/// Some columns of a file, row by row.
+pub(in crate::read) struct Columns {
+    file: Arc<Parquet>,
+    columns: Vec<usize>,
+    /// The lengths of the row groups, how many have been decoded, and the last of those.
+    groups: Vec<usize>,
+    decoded: usize,
+    values: Vec<Values>,
+    /// The rows left in that group.
+    left: std::ops::Range<usize>,
+    line: u32,
+    text: String,
+}
+
+impl Columns {
+    pub fn new(file: &Arc<Parquet>, columns: Vec<usize>) -> Self {
+        let (file, groups, text) = (file.clone(), file.groups(), String::new());
+        Self { file, columns, groups, decoded: 0, values: Vec::new(), left: 0..0, line: 0, text }
+    }
+
+    /// At most `most` rows.
+    pub fn take(mut self, most: usize) -> Result<Vec<Row>> {
+        let (mut rows, mut row) = (Vec::new(), Row::default());
+        while rows.len() < most && self.next(&mut row)? {
+            rows.push(row.clone());
+        }
+        Ok(rows)
+    }
+}
+
+impl Rows for Columns {
+    fn next(&mut self, row: &mut Row) -> Result<bool> {
+        while self.left.is_empty() {
+            let Some(&length) = self.groups.get(self.decoded) else { return Ok(false) };
+            self.values.clear();
+            for &column in self.columns.iter().filter(|_| length > 0) {
+                self.values.push(self.file.column(self.decoded, column)?);
+            }
+            (self.left, self.decoded) = (0..length, self.decoded + 1);
+        }
+        row.cells.clear();
+        for values in &self.values {
+            values.write(self.left.start, &mut self.text);
+            row.cells.push_field(&self.text);
+        }
+        (self.left.start, self.line) = (self.left.start + 1, self.line.saturating_add(1));
+        row.line = self.line;
+        Ok(true)
+    }
+}
+
+pub(super) fn open(input: &Input, limits: &Limits) -> Result<Table> {
+    let file = Arc::new(Parquet::open(input, limits)?);
+    let header: Vec<String> = file.names().map(|name| name.trim().to_owned()).collect();
+    let width = header.len();
+    let rows = Columns::new(&file, (0..width).collect());
+    let mut table = Table::new(input, header, Box::new(rows), limits);
+    if width <= 2 * EDGE {
+        table.look_ahead()?;
+    } else {
+        let edges = Columns::new(&file, (0..EDGE).chain(width - EDGE..width).collect());
+        for row in edges.take(PREVIEW)? {
+            let middle = std::iter::repeat_n("", width - 2 * EDGE);
+            let cells =
+                row.cells.iter().take(EDGE).chain(middle).chain(row.cells.iter().skip(EDGE));
+            table.preview.push_back(Row { cells: cells.collect(), line: row.line });
+        }
+        table.partial_preview = true;
+    }
+    table.columnar = Some(file);
+    Ok(table)
+}

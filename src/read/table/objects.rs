@@ -1,0 +1,175 @@
+//! Tables in JSON and JSON Lines, in the shapes that pandas and hand-written scripts give them.
+
+use super::{Row, Rows, Table};
+use crate::error::Result;
+use crate::read::columns::{ITEM, MODEL, is_one_of};
+use crate::read::input::Exceeded;
+use crate::read::json::{Document, Json, Lines, Object};
+use crate::read::pool::Names;
+use crate::read::{Input, Limits};
+
+pub(super) fn open(input: &Input, array: bool, limits: &Limits) -> Result<Table> {
+    let mut table = match (!array).then(|| keys_of_lines(input, limits)).transpose()?.flatten() {
+        Some(keys) => {
+            let header = keys.list.clone();
+            Table::new(
+                input,
+                header,
+                Box::new(ObjectLines(Lines::open(input, limits)?, keys)),
+                limits,
+            )
+        }
+        None => of_document(Document::read(input, limits)?.root(), input, limits)?,
+    };
+    table.header.iter_mut().for_each(|name| *name = name.trim().to_owned());
+    table.look_ahead()?;
+    Ok(table)
+}
+
+/// Every key of a file of JSON Lines, or `None` if it is one document.
+fn keys_of_lines(input: &Input, limits: &Limits) -> Result<Option<Names>> {
+    let (mut lines, mut keys) = (Lines::open(input, limits)?, Names::default());
+    let Ok(Some((first, _))) = lines.next() else { return Ok(None) };
+    add_keys(&first, &mut keys);
+    let mut several = false;
+    while let Some((object, _)) = lines.next()? {
+        add_keys(&object, &mut keys);
+        several = true;
+    }
+    Ok(several.then_some(keys))
+}
+
+fn add_keys(object: &Object, keys: &mut Names) {
+    for key in object.keys() {
+        keys.number(key);
+    }
+}
+
+struct ObjectLines(Lines, Names);
+
+impl Rows for ObjectLines {
+    fn next(&mut self, row: &mut Row) -> Result<bool> {
+        Ok(self.0.next()?.map(|(object, line)| *row = row_of(&object, &self.1, line)).is_some())
+    }
+}
+
+fn row_of(object: &Object, keys: &Names, line: u32) -> Row {
+    let mut values = vec![Json::default(); keys.list.len()];
+    for (key, value) in &object.0 {
+        if let Some(at) = keys.find(key) {
+            values[at as usize] = *value;
+        }
+    }
+    Row { cells: values.into_iter().map(Json::text).collect(), line }
+}
+
+fn of_document(root: Json, input: &Input, limits: &Limits) -> Result<Table> {
+    let table =
+        |header, rows: Vec<Row>| Table::new(input, header, Box::new(rows.into_iter()), limits);
+    let within_limit = |objects: &[Object]| {
+        let mut keys = Names::default();
+        objects.iter().for_each(|object| add_keys(object, &mut keys));
+        // A document is held whole, at about a word for every cell.
+        let cells = keys.list.len() as u64 * objects.len() as u64;
+        if cells > limits.bytes / 8 {
+            Err(input.exceeds(Exceeded::Bytes(limits.bytes)))
+        } else {
+            Ok(keys)
+        }
+    };
+    let object = root.object();
+    if object.get("columns").is_array() && object.get("data").is_array() {
+        let (header, rows) = split(&object);
+        return Ok(table(header, rows));
+    }
+    let wrapped = object
+        .0
+        .iter()
+        .map(|member| member.1)
+        .find(|value| value.first().is_object() && value.is_array());
+    if let Some(elements) = wrapped.or(root.is_array().then_some(root)).map(Json::array) {
+        if elements.iter().all(|element| element.is_array()) {
+            return Table::under_titles(
+                input,
+                Box::new(lists(&elements).into_iter()),
+                true,
+                limits,
+            );
+        }
+        if let Some(at) = elements.iter().position(|element| !element.is_object()) {
+            return Err(
+                input.error(format!("element {} is not an object, as the others are", at + 1))
+            );
+        }
+        let objects: Vec<Object> = elements.into_iter().map(Json::object).collect();
+        let keys = within_limit(&objects)?;
+        let rows = (1..).zip(&objects).map(|(line, object)| row_of(object, &keys, line)).collect();
+        return Ok(table(keys.list, rows));
+    }
+    if !object.0.iter().all(|member| member.1.is_object() || member.1.is_array()) {
+        let mut keys = Names::default();
+        add_keys(&object, &mut keys);
+        let row = row_of(&object, &keys, 1);
+        return Ok(table(keys.list, vec![row]));
+    }
+    let inner: Vec<Object> = object.0.iter().map(|member| numbered(member.1)).collect();
+    let keys = within_limit(&inner)?;
+    let (header, rows) = nested(&object, &inner, keys);
+    Ok(table(header, rows))
+}
+
+fn lists(elements: &[Json]) -> Vec<Row> {
+    let row = |(line, list): (u32, &Json)| Row {
+        cells: list.array().into_iter().map(Json::text).collect(),
+        line,
+    };
+    (1..).zip(elements).map(row).collect()
+}
+
+/// `{"columns": [...], "index": [...], "data": [[...]]}`.
+fn split(object: &Object) -> (Vec<String>, Vec<Row>) {
+    let mut header: Vec<String> =
+        object.get("columns").array().into_iter().map(Json::text).collect();
+    let (mut rows, index) = (lists(&object.get("data").array()), object.get("index").array());
+    if index.len() == rows.len() {
+        header.insert(0, String::new());
+        for (row, label) in rows.iter_mut().zip(index) {
+            row.cells = [&*label.text()].into_iter().chain(&row.cells).collect();
+        }
+    }
+    (header, rows)
+}
+
+/// An object as it is, or an array as an object whose keys are its positions.
+fn numbered(value: Json<'_>) -> Object<'_> {
+    if value.is_object() {
+        return value.object();
+    }
+    Object(
+        value
+            .array()
+            .into_iter()
+            .enumerate()
+            .map(|(at, element)| (at.to_string(), element))
+            .collect(),
+    )
+}
+
+/// An object of objects: a member for each column if one is the model or the item, else for each row.
+fn nested(outer: &Object, inner: &[Object], keys: Names) -> (Vec<String>, Vec<Row>) {
+    let lines: Vec<Row> =
+        (1..).zip(inner).map(|(line, object)| row_of(object, &keys, line)).collect();
+    if outer.keys().any(|key| is_one_of(key, MODEL) || is_one_of(key, ITEM)) {
+        let row = |at: usize| Row {
+            cells: lines.iter().map(|l| &l.cells[at]).collect(),
+            line: at as u32 + 1,
+        };
+        return (outer.keys().map(String::from).collect(), (0..keys.list.len()).map(row).collect());
+    }
+    let labelled = |(row, name): (&Row, &str)| Row {
+        cells: [name].into_iter().chain(&row.cells).collect(),
+        ..*row
+    };
+    let rows = lines.iter().zip(outer.keys()).map(labelled).collect();
+    ([String::new()].into_iter().chain(keys.list).collect(), rows)
+}

@@ -1,0 +1,123 @@
+//! The sheets of a workbook: xlsx, xlsb, xls or ods.
+
+use std::io::Cursor;
+
+use calamine::{Data, Reader, SheetVisible, Sheets, open_workbook_auto_from_rs};
+
+use super::{Row, Table};
+use crate::error::Result;
+use crate::read::guard::decoding;
+use crate::read::input::{Exceeded, slurp};
+use crate::read::layout::Layout;
+use crate::read::{Input, Limits, ReadOptions};
+use crate::words::list;
+
+type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
+
+/// Which sheet is wanted, where there are several.
+#[derive(Clone, Copy)]
+pub(in crate::read) enum Sheet {
+    /// The one that `--sheet` names, or else the only one that holds responses.
+    Responses,
+    /// The one of this name, or else the first.
+    Called(&'static str),
+}
+
+pub(super) fn open(input: &Input, sheet: Sheet, options: &ReadOptions) -> Result<Table> {
+    let limits = &options.limits;
+    let bytes =
+        slurp(&mut input.seekable(limits)?, limits).map_err(|cause| input.unreadable(&cause))?;
+    let mut workbook = decoding(input, || open_workbook_auto_from_rs(Cursor::new(&bytes[..])))?;
+    let visible = workbook.sheets_metadata().iter().filter(|s| s.visible == SheetVisible::Visible);
+    let names: Vec<String> = visible.map(|sheet| sheet.name.clone()).collect();
+    let called = |wanted: &str| names.iter().find(|name| name.trim().eq_ignore_ascii_case(wanted));
+    let name = match (sheet, &options.sheet) {
+        (Sheet::Called(wanted), _) => called(wanted).or(names.first()),
+        (Sheet::Responses, Some(wanted)) => called(wanted),
+        (Sheet::Responses, None) if names.len() > 1 => {
+            return with_responses(&mut workbook, &names, input, options);
+        }
+        (Sheet::Responses, None) => names.first(),
+    };
+    let name = name.ok_or_else(|| {
+        input
+            .error("there is no such sheet")
+            .help(format!("give --sheet one of {}", list(&names, 12)))
+    })?;
+    read(&mut workbook, name, input, limits)
+}
+
+fn with_responses(
+    workbook: &mut Workbook,
+    names: &[String],
+    input: &Input,
+    options: &ReadOptions,
+) -> Result<Table> {
+    let (mut found, mut reasons) = (Vec::new(), Vec::new());
+    for name in names {
+        let checked = read(workbook, name, input, &options.limits).and_then(|table| {
+            Layout::of(&table, options)?.check_preview(&table, options)?;
+            Ok(table)
+        });
+        match checked {
+            Ok(table) => found.push((name, table)),
+            Err(error) => reasons.push(format!("sheet {name:?}: {}", input.reason(&error))),
+        }
+    }
+    let problem = match found.len() {
+        0 => format!("no sheet holds responses ({})", reasons.join("; ")),
+        _ => format!("sheets {} each hold responses", list(found.iter().map(|sheet| sheet.0), 12)),
+    };
+    match found.pop().filter(|_| found.is_empty()) {
+        Some((name, mut table)) => {
+            table.notes.push(format!("{input}: read sheet {name:?}; --sheet chooses another"));
+            Ok(table)
+        }
+        None => Err(input.error(problem).help("choose one with --sheet NAME")),
+    }
+}
+
+fn read(workbook: &mut Workbook, name: &str, input: &Input, limits: &Limits) -> Result<Table> {
+    let mut cells = decoding(input, || cells(workbook, name))?;
+    cells.sort_by_key(|cell| (cell.0, cell.1));
+    let left = cells.iter().map(|cell| cell.1).min().unwrap_or(0);
+    let (mut rows, mut size) = (Vec::new(), 0);
+    for in_row in cells.chunk_by(|a, b| a.0 == b.0) {
+        let mut row = Row { line: in_row[0].0.saturating_add(1), ..Row::default() };
+        for (_, column, value) in in_row {
+            let gap = ((column - left) as usize).saturating_sub(row.cells.len());
+            size += gap as u64 + 1;
+            // A sheet is held whole, at about a word for every cell.
+            if size > limits.bytes / 8 {
+                return Err(input.exceeds(Exceeded::Bytes(limits.bytes)));
+            }
+            row.cells.extend(std::iter::repeat_n("", gap));
+            row.cells.push_field(&value.to_string());
+        }
+        rows.push(row);
+    }
+    Table::under_titles(input, Box::new(rows.into_iter()), false, limits)
+}
+
+/// The (row, column, value) of each cell that is not empty.
+fn cells(
+    workbook: &mut Workbook,
+    name: &str,
+) -> std::result::Result<Vec<(u32, u32, Data)>, calamine::Error> {
+    let Sheets::Xlsx(xlsx) = workbook else {
+        let range = workbook.worksheet_range(name)?;
+        let (top, left) = range.start().unwrap_or_default();
+        let place =
+            |(r, c, value): (usize, usize, &Data)| (top + r as u32, left + c as u32, value.clone());
+        return Ok(range.used_cells().map(place).collect());
+    };
+    // Cell by cell, since one stray cell far down would make a range take gigabytes.
+    let (mut reader, mut cells) = (xlsx.worksheet_cells_reader(name)?, Vec::new());
+    while let Some(cell) = reader.next_cell()? {
+        let ((row, column), value) = (cell.get_position(), Data::from(cell.get_value().clone()));
+        if value != Data::Empty {
+            cells.push((row, column, value));
+        }
+    }
+    Ok(cells)
+}
