@@ -12,7 +12,7 @@ const EXTENT: [(f64, f64); MOST_DIMS] =
 
 /// Nodes and weights of the trapezoid rule, whose error on a normal curve of width s is about
 /// exp(-2 pi^2 s^2 / spacing^2).
-pub(super) struct Grid {
+pub(crate) struct Grid {
     /// For each trait, its value at every node.
     pub axes: Vec<Vec<f64>>,
     pub log_weights: Vec<f64>,

@@ -1,7 +1,7 @@
 //! Marginal maximum likelihood (Bock and Aitkin 1981), for many respondents and few items.
 
 mod curve;
-mod grid;
+pub(super) mod grid;
 mod information;
 mod model;
 mod patterns;
