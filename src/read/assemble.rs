@@ -212,3 +212,41 @@ fn used_variants(pool: &Pool, rows: &mut [Record]) -> (Vec<Variant>, Vec<String>
     };
     (kept.iter().map(variant).collect(), factors.list)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::data::Suite;
+    use crate::read::{Input, ReadOptions, suite};
+
+    /// Twenty models on twenty items, each run four times.
+    fn read(score: impl Fn(u64, u64) -> u64) -> Suite {
+        let row =
+            |k: u64| format!("m{},q{},{},{}\n", k / 80, k / 4 % 20, k % 4, score(k / 4, k % 4));
+        let text = format!("model,item,repeat,score\n{}", (0..1600).map(row).collect::<String>());
+        suite(&[Input::memory("runs.csv", text.into_bytes())], &ReadOptions::default(), &())
+            .unwrap()
+    }
+
+    fn coin(a: u64, b: u64) -> u64 {
+        crate::stats::mix(a, b) >> 63
+    }
+
+    #[test]
+    fn copies_of_a_run_are_worth_one() {
+        let suite = read(|cell, _| coin(cell, 0));
+        assert!(suite.matrix.is_binary());
+        assert_eq!(suite.repeated.len(), 400);
+    }
+
+    #[test]
+    fn independent_runs_are_worth_nearly_their_number() {
+        let weight = read(coin).matrix.get(0, 0).unwrap().weight;
+        assert!((3.4..=4.0).contains(&weight), "{weight}");
+    }
+
+    #[test]
+    fn two_runs_given_twice_are_worth_two() {
+        let weight = read(|cell, run| coin(cell, run / 2)).matrix.get(0, 0).unwrap().weight;
+        assert!((1.8..2.2).contains(&weight), "{weight}");
+    }
+}

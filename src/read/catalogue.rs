@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::ReadOptions;
-use super::columns::fold;
+
 use super::identity::{self, Index, ItemTable};
 use super::pattern::Pattern;
 use super::pool::{Names, Pool, set_attribute};
@@ -80,16 +80,17 @@ impl Catalogue {
         let (mut seen, mut pairs) = (BTreeMap::new(), Vec::new());
         for (model, name) in self.models.names.iter().enumerate() {
             let bare = name.rsplit('/').next().and_then(|last| last.rsplit("__").next());
-            let key = fold(&bare.unwrap_or(name).replace('+', "plus"));
-            let Some(other) = seen.insert(key, model) else { continue };
-            // Two names in one file are meant to differ.
-            if files[other].1 < files[model].0 || files[model].1 < files[other].0 {
-                pairs.push(format!("{:?} ~ {name:?}", self.models.names[other]));
+            let Some(other) = seen.insert(skeleton(bare.unwrap_or(name)), model) else { continue };
+            // Within one file, two publishers are meant to be two models.
+            let apart = files[other].1 < files[model].0 || files[model].1 < files[other].0;
+            let twin = &self.models.names[other];
+            if apart || skeleton(twin) == skeleton(name) {
+                pairs.push(format!("{twin:?} ~ {name:?}"));
             }
         }
         if !pairs.is_empty() {
             pool.warn(format!(
-                "model names nearly match across files, and were kept apart: {}; if they are one \
+                "model names nearly match, and were kept apart: {}; if they are one \
                  model, pass --alias OLD=NEW or fill the alias column of --models",
                 list(&pairs, 3)
             ));
@@ -130,6 +131,17 @@ impl Catalogue {
         by_item.iter_mut().for_each(|pairs| pairs.sort_by_key(|pair| pair.0));
         Ok(by_item)
     }
+}
+
+/// A name without its case and punctuation, except what keeps 1.3b from being 13b.
+fn skeleton(name: &str) -> String {
+    let letters: Vec<char> = name.to_lowercase().chars().collect();
+    let is_digit = |at: usize| letters.get(at).is_some_and(char::is_ascii_digit);
+    let kept = |(at, &letter): (usize, &char)| match letter {
+        _ if letter.is_alphanumeric() || letter == '+' => Some(letter),
+        _ => (is_digit(at.wrapping_sub(1)) && is_digit(at + 1)).then_some('.'),
+    };
+    letters.iter().enumerate().filter_map(kept).collect()
 }
 
 fn apply_alias<'a>(aliases: impl IntoIterator<Item = &'a (String, String)>, name: &mut String) {

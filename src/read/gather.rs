@@ -200,7 +200,11 @@ impl Gatherer<'_> {
             paths.retain(|path| {
                 is_loss || !path.canonicalize().is_ok_and(|path| real.contains(&path))
             });
-            let names = list(paths.iter().map(|path| path.display().to_string()), 5);
+            let names = if is_loss {
+                list(paths.iter().map(|path| path.display().to_string()), 20)
+            } else {
+                brief(&paths)
+            };
             remarks.extend((!paths.is_empty()).then(|| (is_loss, format!("{names}: {reason}"))));
         }
         if self.pool.files.is_empty() {
@@ -219,6 +223,19 @@ impl Gatherer<'_> {
         }
         Ok(self.pool)
     }
+}
+
+/// A list of files in which those that share a name are counted.
+fn brief(paths: &[PathBuf]) -> String {
+    let mut by_name: BTreeMap<_, Vec<&PathBuf>> = BTreeMap::new();
+    paths.iter().for_each(|path| by_name.entry(path.file_name()).or_default().push(path));
+    let named = by_name.iter().map(|(name, paths)| match (name, &paths[..]) {
+        (Some(name), [_, _, ..]) => {
+            format!("{} in {}", name.display(), count(paths.len(), "folder"))
+        }
+        _ => paths[0].display().to_string(),
+    });
+    list(named, 8)
 }
 
 /// Fails unless a table that was found in a folder clearly holds responses.

@@ -91,10 +91,6 @@ impl<'a> Object<'a> {
         self.0.iter().rfind(|member| member.0 == key).map(|member| member.1).unwrap_or_default()
     }
 
-    pub fn has(&self, key: &str) -> bool {
-        self.0.iter().any(|member| member.0 == key)
-    }
-
     pub fn text(&self, key: &str) -> String {
         self.get(key).text()
     }

@@ -176,8 +176,11 @@ impl Wide {
         let rows: Vec<&str> = table.preview().map(|row| row.text(self.key)).collect();
         let columns: Vec<&str> =
             self.values.iter().take(50).map(|&at| &*table.header[at]).collect();
-        let as_models = |names: &[&str]| share(names, |name| has_word(name, MODEL_WORDS));
-        let as_items = |names: &[&str]| share(names, |n| has_word(n, ITEM_WORDS) || is_q_number(n));
+        let as_models =
+            |names: &[&str]| share(names, |n| has_word(n, MODEL_WORDS) || is_numbered(n, 'm'));
+        let as_items = |names: &[&str]| {
+            share(names, |n| has_word(n, ITEM_WORDS) || is_numbered(n, 'q') || is_numbered(n, 'i'))
+        };
         let models_across = as_models(&columns) >= 0.3 && as_models(&rows) < 0.1;
         let items_down = as_items(&rows) > 0.9 && as_items(&columns) < 0.1;
         let unlabelled = !is_one_of(corner, MODEL);
@@ -200,6 +203,7 @@ fn has_word(name: &str, words: &[&str]) -> bool {
     words.iter().any(|word| name.contains(word))
 }
 
-fn is_q_number(name: &str) -> bool {
-    name.strip_prefix(['q', 'i']).is_some_and(|n| n.trim_start_matches('_').parse::<u64>().is_ok())
+/// Whether a name is a letter and a number, as `q12` is.
+fn is_numbered(name: &str, letter: char) -> bool {
+    name.strip_prefix(letter).is_some_and(|n| n.trim_start_matches('_').parse::<u64>().is_ok())
 }

@@ -50,11 +50,15 @@ pub(super) fn read(
     let mut factors = Factors::new(&table, roles, options)?;
     let mut constants = other_columns(&table, roles, options);
     let repeats: Vec<usize> = roles.repeat.iter().copied().filter(|&at| !factors.has(at)).collect();
-    let (mut row, mut repeat) = (Row::default(), String::new());
+    let (mut row, mut repeat, mut totals) = (Row::default(), String::new(), Vec::new());
     remark_on_columns(&table, roles, options, pool);
     while table.next(&mut row)? {
         if pool.entries.len().is_multiple_of(1 << 16) {
             observer.step(&stage)?;
+        }
+        if is_total(&row, roles.model, item) {
+            totals.push(row.line.to_string());
+            continue;
         }
         let stated = row.stated(roles.benchmark);
         join(&row, &repeats, '/', &mut repeat);
@@ -72,6 +76,10 @@ pub(super) fn read(
         constants.retain_mut(|constant| constant.holds(&row, &entry));
         pool.push(entry)?;
     }
+    if !totals.is_empty() {
+        let (input, rows) = (&table.input, list(&totals, 4));
+        pool.warn(format!("{input}: left out a total or an average in row {rows}"));
+    }
     for constant in constants {
         let name = &table.header[constant.column];
         constant.store(name, pool);
@@ -83,6 +91,16 @@ pub(super) fn read(
         pool.note(format!("{}: scores run up to 100, and were read as percentages", table.input));
     }
     Ok(())
+}
+
+#[inline]
+fn is_total(row: &Row, model: Option<usize>, item: usize) -> bool {
+    let says_so =
+        |text: &str| ["total", "average", "overall"].iter().any(|w| w.eq_ignore_ascii_case(text));
+    match row.text(item) {
+        "" => says_so(row.stated(model)),
+        id => says_so(id),
+    }
 }
 
 /// Writes some cells of a row into `joined`, with `separator` between them.

@@ -144,7 +144,9 @@ impl Ledger {
     fn report_metrics(&self, options: &ReadOptions, pool: &mut Pool) -> Result<()> {
         let mut tasks: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
         for ((task, _), metrics) in &self.metrics {
-            metrics.iter().for_each(|metric| drop(tasks.entry(metric).or_default().replace(task)));
+            for metric in metrics {
+                tasks.entry(metric).or_default().insert(task);
+            }
             if metrics.len() > 1 {
                 let metrics = list(metrics, 4);
                 pool.warn(format!("the logs of {task} are scored by different metrics, {metrics}; --metric chooses one"));
@@ -161,7 +163,7 @@ impl Ledger {
                 }));
         }
         if !tasks.is_empty() {
-            pool.note(format!("the score is {used}; --metric chooses another"));
+            pool.note(format!("using the metric {used}; --metric chooses another"));
         }
         Ok(())
     }

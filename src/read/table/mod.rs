@@ -47,7 +47,9 @@ impl Row {
     }
 
     fn is_blank(&self) -> bool {
+        // Text that was copied from a chat or a README comes with its fence.
         self.cells.iter().all(|cell| cell.trim().is_empty())
+            || self.cells.len() == 1 && self.cells[0].starts_with("```")
     }
 
     fn filled(&self) -> usize {

@@ -115,7 +115,13 @@ fn of_document(root: Json, input: &Input, limits: &Limits) -> Result<Table> {
     let inner: Vec<Object> = object.0.iter().map(|member| numbered(member.1)).collect();
     let keys = within_limit(&inner)?;
     let (header, rows) = nested(&object, &inner, keys);
-    Ok(table(header, rows))
+    let mut table = table(header, rows);
+    if let (Some(""), Some(first)) =
+        (table.header.first().map(String::as_str), object.keys().next())
+    {
+        table.notes.push(format!("{input}: the outer keys, such as {first:?}, are rows, and so models unless --transpose is given"));
+    }
+    Ok(table)
 }
 
 fn lists(elements: &[Json]) -> Vec<Row> {
