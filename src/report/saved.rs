@@ -303,7 +303,7 @@ impl Saved {
             "the traits' covariance is not one",
         )?;
         let rotated = self.rotation.map(|r| {
-            Ok(Rotated {
+            Ok::<_, Flaw>(Rotated {
                 rotation: r.name,
                 matrix: square(&r.matrix)?,
                 correlations: square(&r.correlations)?,
