@@ -1,9 +1,10 @@
-//! `mirtle pipelines`, driven as a user would.
+//! `mirtle pipelines` and the reliability checks, driven as a user would.
 
 #[path = "../common/mod.rs"]
 mod common;
 mod real;
 mod regrading;
+mod reliability;
 mod variants;
 
 use common::{Row, Sandbox};
