@@ -150,10 +150,8 @@ fn pairs(found: &Dependence, rate: &str) -> String {
         count(of(Relation::Dependent), "other dependent pair"),
     );
     if of(Relation::SameText) > 0 {
-        text += &format!(
-            " The text of another item is repeated by {}.",
-            count(of(Relation::SameText), "item")
-        );
+        text +=
+            &format!(" Also listed: {} with the same text.", count(of(Relation::SameText), "pair"));
     }
     let varying = found.closest.iter().flatten().count();
     if found.testable < varying {

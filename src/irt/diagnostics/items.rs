@@ -52,8 +52,17 @@ impl Response {
 pub(super) fn statistics(suite: &Suite, parameters: &Parameters) -> Vec<ItemStatistics> {
     let mut all = vec![ItemStatistics::default(); suite.items.len()];
     for benchmark in suite.items.benchmarks() {
-        let means = suite.matrix.model_means(benchmark.items.iter().copied());
-        let each = benchmark.items.par_iter().map(|&item| of_item(suite, parameters, item, &means));
+        // A model's mean on the other items is the first of these less the second times its score.
+        let rest = |(n, mean): (usize, f64)| {
+            (n > 1).then(|| (mean * n as f64 / (n - 1) as f64, 1.0 / (n - 1) as f64))
+        };
+        let rests: Vec<_> = suite
+            .matrix
+            .model_means(benchmark.items.iter().copied())
+            .into_iter()
+            .map(rest)
+            .collect();
+        let each = benchmark.items.par_iter().map(|&item| of_item(suite, parameters, item, &rests));
         benchmark.items.iter().zip(each.collect::<Vec<_>>()).for_each(|(&i, own)| all[i] = own);
     }
     all
@@ -63,7 +72,7 @@ fn of_item(
     suite: &Suite,
     parameters: &Parameters,
     item: usize,
-    means: &[(usize, f64)],
+    rests: &[Option<(f64, f64)>],
 ) -> ItemStatistics {
     let (answers, mean) = suite.matrix.item_mean(item);
     if suite.matrix.is_constant(item) {
@@ -79,19 +88,20 @@ fn of_item(
     let (slopes, intercept) = (parameters.slopes(item), parameters.intercept(item));
     let (mut squares, mut variances, mut outfit, mut information) = (0.0, 0.0, 0.0, 0.0);
     let [mut n, mut x, mut y, mut xx, mut yy, mut xy] = [0.0; 6];
-    for (model, cell) in suite.matrix.item(item) {
+    // Kept apart from the sums, whose registers every call of `exp` would otherwise spill.
+    let logits =
+        suite.matrix.item(item).map(|(m, _)| dot(slopes, parameters.traits.mean(m)) + intercept);
+    let mut responses = Vec::with_capacity(answers);
+    logits.for_each(|logit| responses.push(Response::at(&parameters.shapes[item], logit)));
+    for ((model, cell), response) in suite.matrix.item(item).zip(responses) {
         let score = f64::from(cell.score);
-        let response = Response::at(
-            &parameters.shapes[item],
-            dot(slopes, parameters.traits.mean(model)) + intercept,
-        );
         let square = f64::from(cell.weight) * (score - response.mean).powi(2);
         squares += square;
         variances += response.variance;
         outfit += square / response.variance;
         information += response.information;
-        if let (count @ 2.., overall) = means[model] {
-            let (own, rest) = (score - mean, overall + (overall - score) / (count - 1) as f64);
+        if let Some((all, each)) = rests[model] {
+            let (own, rest) = (score - mean, all - each * score);
             [n, x, y] = [n + 1.0, x + own, y + rest];
             [xx, yy, xy] = [xx + own * own, yy + rest * rest, xy + own * rest];
         }

@@ -16,10 +16,10 @@ mod tests;
 use nalgebra::DMatrix;
 
 use self::curve::Kind;
-use self::model::{ASYMPTOTE_PRIOR, INTERCEPT_PRIOR, Item, Model, SLOPE_PRIOR};
+use self::model::{FLOOR_PRIOR, INTERCEPT_PRIOR, Item, Model, SLIP_PRIOR, SLOPE_PRIOR};
 use self::patterns::Patterns;
 use self::search::State;
-use super::{Design, Gaussians, Likelihood, Parameters};
+use super::{Design, Family, Gaussians, Likelihood, Parameters};
 use crate::data::Suite;
 use crate::error::{Error, Result};
 use crate::observer::Observer;
@@ -159,10 +159,14 @@ fn omissions(suite: &Suite, model: &Model, answered: &[bool]) -> Vec<String> {
 fn prior_warnings(suite: &Suite, model: &Model, design: &Design) -> Vec<String> {
     let curve =
         format!("slopes N(0, {}^2), intercept N(0, {}^2)", SLOPE_PRIOR.1, INTERCEPT_PRIOR.1);
-    let asymptote = format!("logit N({}, {}^2)", ASYMPTOTE_PRIOR.0, ASYMPTOTE_PRIOR.1);
+    let on_logit = |name, (mean, sd)| format!("logit of {name} N({mean}, {sd}^2)");
+    let mut asymptote = on_logit("guessing", FLOOR_PRIOR);
+    if design.family == Family::FourPl {
+        asymptote = format!("{asymptote}, {}", on_logit("slipping", SLIP_PRIOR));
+    }
     if design.prior {
         return vec![format!(
-            "as asked, every item has a weak prior ({curve}, estimated asymptotes {asymptote}), so the log-likelihood is below its maximum"
+            "as asked, every item has a weak prior ({curve}; where estimated, {asymptote}), so the log-likelihood is below its maximum"
         )];
     }
     let warning = |applies: fn(&Item) -> bool, what: &str, prior: &str| {

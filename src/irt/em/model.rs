@@ -10,8 +10,9 @@ use crate::stats::dot;
 /// The mean and standard deviation of the normal priors, where there are any.
 pub(super) const SLOPE_PRIOR: (f64, f64) = (0.0, 2.5);
 pub(super) const INTERCEPT_PRIOR: (f64, f64) = (0.0, 5.0);
-/// On the logit of a floor or of a slip.
-pub(super) const ASYMPTOTE_PRIOR: (f64, f64) = (-2.0, 1.0);
+/// These two are on the logit.
+pub(super) const FLOOR_PRIOR: (f64, f64) = (-2.0, 1.0);
+pub(super) const SLIP_PRIOR: (f64, f64) = (-3.5, 1.0);
 const LOG_GAP_PRIOR: (f64, f64) = (0.0, 2.0);
 /// Too wide to move an estimate, but it stops a trait correlation just short of 1.
 const CHOLESKY_BOUND: (f64, f64) = (0.0, 100.0);
@@ -186,7 +187,10 @@ impl Model {
             add(item.traits.len(), SLOPE_PRIOR, item.restrained);
             add(1, INTERCEPT_PRIOR, item.restrained);
             match item.kind {
-                Kind::Binary { .. } => add(item.kind.extras(), ASYMPTOTE_PRIOR, item.anchored),
+                Kind::Binary { floor, slips } => {
+                    add(usize::from(floor.is_none()), FLOOR_PRIOR, item.anchored);
+                    add(usize::from(slips), SLIP_PRIOR, item.anchored);
+                }
                 Kind::Graded { .. } => add(item.kind.extras(), LOG_GAP_PRIOR, item.restrained),
             }
         }

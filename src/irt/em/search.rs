@@ -84,7 +84,9 @@ fn spacing(model: &Model, x: &[f64], models: usize) -> Vec<f64> {
             steepest[k] = steepest[k].max(slopes[k].abs());
         }
     }
-    precision.iter().zip(steepest).map(|(p, a)| (1.1 / p.sqrt()).min(1.5 / a).min(0.6)).collect()
+    // Guessing skews a posterior, which takes more nodes than its width suggests.
+    let widest = [0.25, 0.4].get(dims - 1).copied().unwrap_or(0.6);
+    precision.iter().zip(steepest).map(|(p, a)| (1.1 / p.sqrt()).min(1.5 / a).min(widest)).collect()
 }
 
 /// A set of parameters, with a grid and batches that suit it.

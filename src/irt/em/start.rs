@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 
 use super::curve::Kind;
-use super::model::{ASYMPTOTE_PRIOR, Item, Model, Traits};
+use super::model::{FLOOR_PRIOR, Item, Model, SLIP_PRIOR, Traits};
 use super::patterns::Patterns;
 use crate::stats::{dot, logistic, logit};
 
@@ -105,10 +105,11 @@ pub(super) fn start(model: &Model, patterns: &Patterns) -> Vec<f64> {
         );
         let above = shares_above(item);
         match item.kind {
-            Kind::Binary { floor, .. } => {
-                let floor = floor.unwrap_or(logistic(ASYMPTOTE_PRIOR.0));
+            Kind::Binary { floor: given, slips } => {
+                let floor = given.unwrap_or(logistic(FLOOR_PRIOR.0));
                 x.push(stretch * logit(((above[0] - floor) / (1.0 - floor)).max(above[0] / 4.0)));
-                x.extend(std::iter::repeat_n(ASYMPTOTE_PRIOR.0, item.kind.extras()));
+                x.extend(given.is_none().then_some(FLOOR_PRIOR.0));
+                x.extend(slips.then_some(SLIP_PRIOR.0));
             }
             Kind::Graded { .. } => {
                 x.push(stretch * logit(above[0]));
