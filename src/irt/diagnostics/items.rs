@@ -6,6 +6,9 @@ use crate::data::Suite;
 use crate::irt::{Parameters, Shape};
 use crate::stats::{dot, logistic};
 
+/// Bounds what one freak answer can do to infit and outfit, at the value that R mirt uses.
+const LEAST_VARIANCE: f64 = 0.003_162;
+
 /// One item's statistics; NaN where the data has none, as for a constant item.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ItemStatistics {
@@ -97,8 +100,9 @@ fn of_item(
         let score = f64::from(cell.score);
         let square = f64::from(cell.weight) * (score - response.mean).powi(2);
         squares += square;
-        variances += response.variance;
-        outfit += square / response.variance;
+        let variance = response.variance.max(LEAST_VARIANCE);
+        variances += variance;
+        outfit += square / variance;
         information += response.information;
         if let Some((all, each)) = rests[model] {
             let (own, rest) = (score - mean, all - each * score);

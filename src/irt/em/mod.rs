@@ -35,7 +35,7 @@ const COARSE: f64 = 2.0;
 /// normal traits. A cell with score y and weight w enters as (P^y (1 - P)^(1 - y))^w.
 ///
 /// An item on which no two models differ takes no part. It gets slopes of 0 (1 under Rasch) and a
-/// NaN covariance, as every item does when the search stops short of a maximum.
+/// NaN covariance, as every item does if the search stops where the information is singular.
 pub(crate) fn estimate(
     suite: &Suite,
     design: &Design,
@@ -79,7 +79,7 @@ pub(crate) fn estimate(
     parameters.convergence = convergence;
     parameters.warnings = omissions(suite, &model, &answered);
     parameters.warnings.extend(prior_warnings(suite, &model, design));
-    parameters.warnings.extend(trait_warnings(&parameters, &state));
+    parameters.warnings.extend(fit_warnings(&parameters, &state));
     Ok(parameters)
 }
 
@@ -189,8 +189,14 @@ fn prior_warnings(suite: &Suite, model: &Model, design: &Design) -> Vec<String> 
         .collect()
 }
 
-fn trait_warnings(parameters: &Parameters, state: &State) -> Vec<String> {
+fn fit_warnings(parameters: &Parameters, state: &State) -> Vec<String> {
     let mut warnings = Vec::new();
+    if !parameters.convergence.converged {
+        let iterations = count(parameters.convergence.iterations, "iteration");
+        warnings.push(format!(
+            "the fit had not converged after {iterations}; raise --max-iterations, or ask for fewer dimensions"
+        ));
+    }
     if state.grid.coarseness > COARSE {
         warnings.push(
             "the traits are measured more finely than the quadrature grid can follow in this many \
