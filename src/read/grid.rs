@@ -29,6 +29,14 @@ impl Grid {
         }
     }
 
+    /// Appends a score for each digit, if each is `0` or `1`, and says whether they were.
+    pub fn extend_digits(&mut self, digits: &[u8]) -> bool {
+        let binary = digits.iter().fold(true, |all, digit| all & (digit | 1 == b'1'));
+        let (Self::Coded { codes, .. }, true) = (self, binary) else { return false };
+        codes.extend(digits.iter().map(|digit| digit - b'0' + 1));
+        true
+    }
+
     fn push(&mut self, score: f64) {
         let (codes, palette, known) = match self {
             Self::Full(scores) => return scores.push(score),

@@ -75,6 +75,8 @@ fn load(
     ];
     pool.origin.sources.extend(sources.into_iter().flatten().cloned());
     let catalogue = Catalogue::new(&mut pool, &sides, options)?;
+    // Freeing a large item table need not hold up the work.
+    rayon::spawn(move || drop(sides));
     Ok((pool, catalogue))
 }
 

@@ -8,11 +8,42 @@ use super::{Input, Limits};
 use crate::data::{Attribute, Item, Origin, UNNAMED};
 use crate::error::Result;
 
+/// A number for each name. Short names are held in the table itself: following a pointer to each
+/// would be a second cache miss for every row of a long table.
+#[derive(Clone, Debug, Default)]
+struct Numbers {
+    short: FxHashMap<[u8; 28], u32>,
+    long: FxHashMap<String, u32>,
+}
+
+impl Numbers {
+    /// The name, padded and followed by its length, if that fits.
+    #[inline]
+    fn packed(name: &str) -> Option<[u8; 28]> {
+        let mut key = [0; 28];
+        key[..27].get_mut(..name.len())?.copy_from_slice(name.as_bytes());
+        key[27] = name.len() as u8;
+        Some(key)
+    }
+
+    #[inline]
+    fn get(&self, name: &str) -> Option<u32> {
+        Self::packed(name).map_or_else(|| self.long.get(name), |key| self.short.get(&key)).copied()
+    }
+
+    fn insert(&mut self, name: &str, number: u32) {
+        match Self::packed(name) {
+            Some(key) => self.short.insert(key, number),
+            None => self.long.insert(name.into(), number),
+        };
+    }
+}
+
 /// Distinct names, numbered in order of first appearance.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Names {
     pub list: Vec<String>,
-    numbers: FxHashMap<String, u32>,
+    numbers: Numbers,
 }
 
 impl Names {
@@ -24,7 +55,7 @@ impl Names {
     }
 
     pub fn find(&self, name: &str) -> Option<u32> {
-        self.numbers.get(name).copied()
+        self.numbers.get(name)
     }
 
     #[inline]
@@ -32,7 +63,7 @@ impl Names {
         self.find(name).unwrap_or_else(|| {
             let number = self.list.len() as u32;
             self.list.push(name.into());
-            self.numbers.insert(name.into(), number);
+            self.numbers.insert(name, number);
             number
         })
     }
@@ -78,7 +109,9 @@ pub(super) struct Pool {
     pub model_files: Vec<(u32, u32)>,
     /// An item that states no benchmark has an empty one here.
     pub items: Vec<Item>,
-    item_numbers: FxHashMap<String, FxHashMap<String, u32>>,
+    benchmarks: Names,
+    /// The items of each of `benchmarks`, by id.
+    item_numbers: Vec<Numbers>,
     /// Columns with a value for each item or model; shorter where later ones have none.
     pub item_attributes: Vec<Attribute>,
     pub model_attributes: Vec<Attribute>,
@@ -102,7 +135,8 @@ impl Pool {
             models: Names::default(),
             model_files: Vec::new(),
             items: Vec::new(),
-            item_numbers: FxHashMap::default(),
+            benchmarks: Names::with_empty(),
+            item_numbers: Vec::new(),
             item_attributes: Vec::new(),
             model_attributes: Vec::new(),
             variants: Names::with_empty(),
@@ -148,17 +182,16 @@ impl Pool {
     #[inline]
     pub fn item(&mut self, benchmark: &str, id: &str) -> u32 {
         let benchmark = if benchmark == UNNAMED { "" } else { benchmark };
-        let next = self.items.len() as u32;
-        match self.item_numbers.get_mut(benchmark) {
-            Some(ids) => match ids.get(id) {
-                Some(&known) => return known,
-                None => drop(ids.insert(id.into(), next)),
-            },
-            None => {
-                let ids = FxHashMap::from_iter([(id.into(), next)]);
-                self.item_numbers.insert(benchmark.into(), ids);
-            }
+        let group =
+            if benchmark.is_empty() { 0 } else { self.benchmarks.number(benchmark) as usize };
+        if self.item_numbers.len() <= group {
+            self.item_numbers.resize_with(group + 1, Numbers::default);
         }
+        if let Some(known) = self.item_numbers[group].get(id) {
+            return known;
+        }
+        let next = self.items.len() as u32;
+        self.item_numbers[group].insert(id, next);
         self.items.push(Item { id: id.into(), benchmark: benchmark.into(), ..Item::default() });
         next
     }

@@ -101,15 +101,27 @@ fn by_row(table: &mut Table, wide: &Wide, observer: &dyn Observer) -> Result<Cel
         if cells.rows.len().is_multiple_of(between_steps) {
             observer.step(&stage)?;
         }
-        scores.clear();
-        for &at in &wide.values {
-            scores.push(cell(table, &row, at)?);
+        if !single_bytes(&row, &wide.values).is_some_and(|digits| cells.grid.extend_digits(digits))
+        {
+            scores.clear();
+            for &at in &wide.values {
+                scores.push(cell(table, &row, at)?);
+            }
+            cells.grid.extend(&scores);
         }
-        cells.grid.extend(&scores);
         let labels = about.iter().map(|&at| row.text(at)).collect();
         cells.rows.push(Row { cells: labels, line: row.line });
     }
     Ok(cells)
+}
+
+/// The cells of `columns` as one slice, if they are neighbours and each is a single byte.
+fn single_bytes<'r>(row: &'r Row, columns: &[usize]) -> Option<&'r [u8]> {
+    let (first, last, cells) = (*columns.first()?, *columns.last()?, row.cells.as_byte_record());
+    let span = cells.range(first)?.start..cells.range(last)?.end;
+    let fits = last + 1 - first == columns.len() && span.len() == columns.len();
+    let each = || cells.iter().skip(first).take(columns.len()).all(|cell| cell.len() == 1);
+    (fits && each()).then(|| &cells.as_slice()[span])
 }
 
 fn by_column(

@@ -24,8 +24,8 @@ fn tables() -> impl Strategy<Value = Grid> {
     let names = || btree_set("['=@+-]{0,2}[0-9a-cé語][0-9 ,;|\"\n&<.]{0,4}[0-9]", 2..6);
     let score = prop_oneof![
         Just(String::new()),
-        (0..2).prop_map(|n| n.to_string()),
-        (0..=1000).prop_map(|n| (f64::from(n) / 1000.0).to_string()),
+        (0..2_u8).prop_map(|n| n.to_string()),
+        (0..=1000_u16).prop_map(|n| (f64::from(n) / 1000.0).to_string()),
     ];
     (names(), names(), vec(score, 25)).prop_map(|(models, items, mut cells)| {
         cells[0] = "1".into();
@@ -122,7 +122,7 @@ proptest! {
     }
 
     #[test]
-    fn a_file_that_was_cut_short_is_refused(share in 0.0..1.0) {
+    fn a_file_that_was_cut_short_is_refused(share in 0.0..1.0_f64) {
         let sandbox = Sandbox::new();
         for bytes in containers(&sandbox) {
             sandbox.write("cut", &bytes[..(share * bytes.len() as f64) as usize]);

@@ -6,9 +6,10 @@ use crate::{CLEAN, assert_says, refusal, with_files};
 
 #[test]
 fn a_bad_table_names_the_place() {
-    let cases: [(&str, &[&str]); 11] = [
+    let cases: [(&str, &[&str]); 12] = [
         ("", &["t.csv", "empty"]),
         ("model,q1\n", &["no rows"]),
+        ("model,item,score,text\na,1,1,\"Why\na,2,0,How\n", &["row 2", "never closed"]),
         (
             "model,q1,q2\r\na,1,0\r\n\r\nb,1,maybe\r\n",
             &["t.csv, row 4, column \"q2\"", "\"maybe\""],

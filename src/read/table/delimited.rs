@@ -14,6 +14,9 @@ const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 /// Sniffing stops after this many bytes, once it has seen a few lines.
 const SNIFF_BYTES: usize = 1 << 16;
 
+/// A last row, added to every file. If it ends up inside a cell, a quote was left open.
+const END: &[u8] = b"\n\x1a";
+
 pub(super) struct Delimited {
     input: Input,
     reader: csv::Reader<Box<dyn Read + Send + Sync>>,
@@ -38,7 +41,7 @@ pub(super) fn open(input: &Input, limits: &Limits) -> Result<Delimited> {
         }
         None => sniff(&head),
     };
-    let all: Box<dyn Read + Send + Sync> = Box::new(Cursor::new(head).chain(text));
+    let all: Box<dyn Read + Send + Sync> = Box::new(Cursor::new(head).chain(text).chain(END));
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(1 << 16);
     Ok(Delimited { input: input.clone(), reader: builder.from_reader(all), spare: None, line: 0 })
@@ -118,6 +121,15 @@ impl Rows for Delimited {
         }
         // The reader has counted the row's own line feed, unless a carriage return came first.
         let (start, end) = (bytes.position().map_or(1, |at| at.line()), self.reader.position());
+        if bytes.len() == 1 && bytes[0] == END[1..] {
+            bytes.clear();
+        } else if bytes.as_slice().ends_with(END) {
+            let problem = format!("a quote in row {} is never closed", start.max(self.line + 1));
+            return Err(self
+                .input
+                .error(problem)
+                .help("close it, or check that the file is complete"));
+        }
         self.line = (self.line + 1).max(start).max(end.line() - 1);
         row.line = self.line as u32;
         let cells = StringRecord::from_byte_record(bytes)

@@ -37,7 +37,7 @@ impl Row {
     /// A cell without the space around it; empty if the row is shorter.
     #[inline]
     pub fn text(&self, column: usize) -> &str {
-        self.cells.get(column).unwrap_or_default().trim()
+        trimmed(self.cells.get(column).unwrap_or_default())
     }
 
     /// A cell of a column that the table may not have, with R's `NA` as empty.
@@ -48,7 +48,7 @@ impl Row {
 
     fn is_blank(&self) -> bool {
         // Text that was copied from a chat or a README comes with its fence.
-        self.cells.iter().all(|cell| cell.trim().is_empty())
+        self.cells.iter().all(|cell| trimmed(cell).is_empty())
             || self.cells.len() == 1 && self.cells[0].starts_with("```")
     }
 
@@ -58,6 +58,15 @@ impl Row {
 
     fn names_a_key(&self) -> bool {
         self.cells.iter().take(8).any(|cell| is_one_of(cell, MODEL) || is_one_of(cell, ITEM))
+    }
+}
+
+/// `str::trim`, which decodes characters at both ends, only where there may be something to trim.
+#[inline]
+fn trimmed(text: &str) -> &str {
+    match text.as_bytes() {
+        [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim(),
     }
 }
 
