@@ -171,7 +171,13 @@ impl Gatherer<'_> {
         });
         let (mut table, layout) = match opened {
             Err(error) if file.found => {
-                self.skip(input.path(), !matches!(format, Format::Json(_)), input.reason(&error));
+                let reason = match input.stem().as_str() {
+                    side @ ("items" | "models" | "predictions") => {
+                        format!("not responses; to use it, pass it with --{side}")
+                    }
+                    _ => input.reason(&error),
+                };
+                self.skip(input.path(), !matches!(format, Format::Json(_)), reason);
                 return Ok(());
             }
             opened => opened?,

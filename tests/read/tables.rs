@@ -128,5 +128,5 @@ fn a_folder_gives_its_responses_and_lists_the_rest() {
     ]);
     let (rows, run) = import(&sandbox, &["all"]);
     assert_eq!(scores(&rows), clean());
-    assert_says(&run.remarks(), &["README.md: not a table", "items.csv", "own output"]);
+    assert_says(&run.remarks(), &["README.md: not a table", "pass it with --items", "own output"]);
 }

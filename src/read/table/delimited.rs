@@ -23,6 +23,7 @@ pub(super) struct Delimited {
     /// The buffer of the row before last, so that reading does not allocate.
     spare: Option<ByteRecord>,
     line: u64,
+    crlf: bool,
 }
 
 pub(super) fn open(input: &Input, limits: &Limits) -> Result<Delimited> {
@@ -41,10 +42,18 @@ pub(super) fn open(input: &Input, limits: &Limits) -> Result<Delimited> {
         }
         None => sniff(&head),
     };
-    let all: Box<dyn Read + Send + Sync> = Box::new(Cursor::new(head).chain(text).chain(END));
+    let crlf = memchr::memchr(b'\n', &head).is_some_and(|at| head[..at].ends_with(b"\r"));
+    let end = b"\r"[..usize::from(crlf)].chain(END);
+    let all: Box<dyn Read + Send + Sync> = Box::new(Cursor::new(head).chain(text).chain(end));
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(1 << 16);
-    Ok(Delimited { input: input.clone(), reader: builder.from_reader(all), spare: None, line: 0 })
+    Ok(Delimited {
+        input: input.clone(),
+        reader: builder.from_reader(all),
+        spare: None,
+        line: 0,
+        crlf,
+    })
 }
 
 fn first_lines(text: &mut impl BufRead) -> io::Result<Vec<u8>> {
@@ -130,7 +139,7 @@ impl Rows for Delimited {
                 .error(problem)
                 .help("close it, or check that the file is complete"));
         }
-        self.line = (self.line + 1).max(start).max(end.line() - 1);
+        self.line = (self.line + 1).max(start).max(end.line() - u64::from(!self.crlf));
         row.line = self.line as u32;
         let cells = StringRecord::from_byte_record(bytes)
             .unwrap_or_else(|failure| from_windows(&failure.into_byte_record()));
