@@ -145,11 +145,14 @@ impl Tally {
     }
 }
 
+/// A tally of all models, and one for each.
+type Tallies = (Tally, BTreeMap<usize, Tally>);
+
 /// What was read, by benchmark and variant and by model.
 #[derive(Default)]
 struct Summary<'a> {
-    /// Each (benchmark, variant), as a whole and by model.
-    groups: BTreeMap<(&'a str, &'a str), (Tally, BTreeMap<usize, Tally>)>,
+    /// By (benchmark, variant).
+    groups: BTreeMap<(&'a str, &'a str), Tallies>,
 }
 
 impl<'a> Summary<'a> {

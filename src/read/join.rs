@@ -2,6 +2,7 @@
 
 use super::catalogue::Catalogue;
 use super::pool::{Entry, Names, Pool};
+use super::score::is_outside;
 use super::{Duplicates, ReadOptions};
 use crate::data::Origin;
 use crate::error::{Error, Result};
@@ -273,7 +274,7 @@ impl<'a> Joiner<'a> {
     fn rescaled(&mut self, run: &Run, rescaling: Rescaling) -> Result<f64> {
         let raw = run.entry.score;
         let mut score = rescaling.range.map_or(raw, |(low, high)| (raw - low) / (high - low));
-        if score < -SLACK || score > 1.0 + SLACK {
+        if is_outside(score, -SLACK, 1.0 + SLACK) {
             self.admit(run, rescaling.range)?;
         } else {
             score = score.clamp(0.0, 1.0);

@@ -70,7 +70,7 @@ impl Layout {
                 .preview()
                 .flat_map(|row| columns.iter().filter_map(|&at| score::parse(row.text(at))))
         };
-        let outside = scores().filter(|&score| score < 0.0 || score > 1.0).count();
+        let outside = scores().filter(|&score| score::is_outside(score, 0.0, 1.0)).count();
         let any_scale =
             options.ordinal || !options.scales.is_empty() || score::are_percentages(scores());
         if matches!(self, Self::Wide(_))

@@ -59,12 +59,18 @@ pub(super) fn from_percentage(percentage: f64) -> f64 {
     format!("{percentage}e-2").parse().unwrap_or(percentage)
 }
 
+/// Whether a score lies beyond a range. A missing one does not.
+#[inline]
+pub(super) fn is_outside(score: f64, low: f64, high: f64) -> bool {
+    score < low || score > high
+}
+
 /// Whether scores are percentages written without the sign. A stray 100 among 0s and 1s is not,
 /// and neither is a rating scale.
 pub(super) fn are_percentages(scores: impl Iterator<Item = f64>) -> bool {
     let (mut small, mut large, mut highest) = (0_usize, 0_usize, 0.0_f64);
     for score in scores {
-        if score < 0.0 || score > 100.0 {
+        if is_outside(score, 0.0, 100.0) {
             return false;
         }
         small += usize::from(score > 0.0 && score <= 1.0);

@@ -47,7 +47,9 @@ def imported(mirtle, source, *options):
     """The mean over items of each item's mean, and the unscored runs, by (benchmark, variant)."""
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, "long.csv")
-        subprocess.run([mirtle, "import", source, "--out", out, "--quiet", *options], check=True)
+        subprocess.run(
+            [mirtle, "import", source, "--out", out, "--quiet", *options], check=True
+        )
         with out.open(newline="", encoding="utf-8") as file:
             rows = list(csv.DictReader(file))
     scores, unscored = defaultdict(lambda: defaultdict(list)), defaultdict(int)
@@ -57,7 +59,9 @@ def imported(mirtle, source, *options):
             scores[key][row["item"]].append(float(row["score"]))
         else:
             unscored[key] += 1
-    return {key: mean(map(mean, items.values())) for key, items in scores.items()}, unscored
+    return {
+        key: mean(map(mean, items.values())) for key, items in scores.items()
+    }, unscored
 
 
 def compare(label, ours, theirs):
@@ -88,10 +92,14 @@ def several():
 
 
 def check_inspect(mirtle, folder):
-    samples = [Sample(input=f"Is {n} odd?", target=["no", "yes"][n % 2]) for n in range(1, 12)]
+    samples = [
+        Sample(input=f"Is {n} odd?", target=["no", "yes"][n % 2]) for n in range(1, 12)
+    ]
     for log_format in ["eval", "json"]:
         scorers = [match(), includes(), several()]
-        task = Task(dataset=samples, solver=erratic(), scorer=scorers, epochs=3, name="odd")
+        task = Task(
+            dataset=samples, solver=erratic(), scorer=scorers, epochs=3, name="odd"
+        )
         logs = folder / log_format
         [log] = run_inspect(
             task,
@@ -129,7 +137,15 @@ def check_lm_eval(mirtle, folder):
         )
     logs = folder / "lm-eval"
     subprocess.run(
-        [sys.executable, "-m", "lm_eval", "--model", "dummy", "--tasks", ",".join(LM_EVAL_TASKS)]
+        [
+            sys.executable,
+            "-m",
+            "lm_eval",
+            "--model",
+            "dummy",
+            "--tasks",
+            ",".join(LM_EVAL_TASKS),
+        ]
         + ["--include_path", folder, "--output_path", logs, "--log_samples"],
         env={**os.environ, "HF_HOME": str(folder / "cache"), "HF_HUB_OFFLINE": "1"},
         stdout=subprocess.DEVNULL,
