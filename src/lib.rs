@@ -14,12 +14,15 @@ mod report;
 mod stats;
 mod words;
 
+pub use audit::pipelines::{AnswerKey, PipelineOptions, Pipelines};
 pub use audit::{Audit, AuditOptions, audit};
 pub use cli::run_command;
 pub use data::Suite;
 pub use error::{Error, ErrorKind, Result};
+pub use irt::diagnostics::AnalysisOptions;
 pub use irt::rotation::Rotation;
 pub use irt::{Family, Fit, FitOptions, Method, Structure, fit};
 pub use observer::Observer;
+pub use read::{ColumnNames, Duplicates, Input, Limits, ReadOptions};
 pub use read::{ColumnNames, Duplicates, Input, Limits, ReadOptions};
 pub use report::{Column, Format, Table};

@@ -2,11 +2,16 @@
 
 use super::Leaderboard;
 use super::constructs::{BenchmarkResult, Judgement};
+use super::keys::KeySuspicion;
 use crate::data::{BenchmarkVerdict, ItemVerdict, Suite};
 use crate::irt::Fit;
 use crate::irt::screen::SMALL_PANEL;
 use crate::words::{count, list, percent, thousands};
 
+/// This many misfiled benchmarks get a finding each; the rest share one.
+const LEADING: usize = 2;
+/// The suspicion from which a key that strong models outvote is worth a mention.
+const SUSPECT_KEY: f64 = 0.8;
 /// A move of this share of the leaderboard is worth a mention.
 const LARGE_MOVE: f64 = 0.1;
 
@@ -24,25 +29,33 @@ pub(super) fn of_constructs(
     leaderboards: &[Leaderboard],
     fdr: f64,
 ) -> Vec<Finding> {
-    let mut findings: Vec<Finding> = culprits(&judgement.benchmarks)
-        .into_iter()
-        .map(|result| misfiled(judgement, result))
-        .collect();
+    let (mut misfiled, mixed) = culprits(&judgement.benchmarks);
+    let later = misfiled.split_off(misfiled.len().min(LEADING));
+    let mut findings: Vec<Finding> =
+        misfiled.into_iter().map(|result| measures_other(judgement, result)).collect();
+    findings.extend(also_listed(
+        &later,
+        "Also measuring something other than they state",
+        "Report each on its own; the benchmark report says what it follows.",
+    ));
+    findings.extend(also_listed(
+        &mixed,
+        "Only partly measuring what they state",
+        "Use their purified scores, or review their flagged items.",
+    ));
     findings.extend(disagreements(judgement));
     findings.extend(flagged_items(judgement, fdr));
     findings.extend(largest_move(suite, leaderboards));
     findings
 }
 
-/// The benchmarks that measure something else, or the subsets that are to blame where there are any.
-fn culprits(results: &[BenchmarkResult]) -> Vec<&BenchmarkResult> {
+/// The benchmarks or subsets that measure something else, and the other mixed benchmarks; worst first.
+fn culprits(results: &[BenchmarkResult]) -> (Vec<&BenchmarkResult>, Vec<&BenchmarkResult>) {
     let mut culprits = Vec::new();
     for rows in results.chunk_by(|a, b| a.benchmark == b.benchmark) {
         let (whole, subsets) = (&rows[0], &rows[1..]);
-        let odd: Vec<_> = subsets
-            .iter()
-            .filter(|s| s.verdict == BenchmarkVerdict::MeasuresOther && s.items < whole.items)
-            .collect();
+        let odd: Vec<_> =
+            subsets.iter().filter(|s| s.verdict == BenchmarkVerdict::MeasuresOther).collect();
         match whole.verdict {
             BenchmarkVerdict::Mixed | BenchmarkVerdict::MeasuresOther
                 if !odd.is_empty() && odd.len() < subsets.len() =>
@@ -53,29 +66,43 @@ fn culprits(results: &[BenchmarkResult]) -> Vec<&BenchmarkResult> {
             _ => {}
         }
     }
-    culprits.sort_by_key(|result| (result.verdict, std::cmp::Reverse(result.confounded)));
-    culprits
+    culprits.sort_by_key(|result| std::cmp::Reverse(result.confounded));
+    culprits.into_iter().partition(|result| result.verdict == BenchmarkVerdict::MeasuresOther)
 }
 
-fn misfiled(judgement: &Judgement, result: &BenchmarkResult) -> Finding {
-    let name = result.label();
+fn measures_other(judgement: &Judgement, result: &BenchmarkResult) -> Finding {
     let own = result.own.map_or("", |own| &judgement.axes.list[own].phrase);
     let filed = if result.construct.is_empty() {
         own.to_owned()
     } else {
         format!("the {own} it is filed under")
     };
-    if result.verdict == BenchmarkVerdict::MeasuresOther {
-        Finding {
-            text: format!("{name} does not measure {filed}. {}", result.reason),
-            advice: format!("Report it on its own, not as part of a score for {own}."),
-        }
-    } else {
-        Finding {
-            text: format!("{name} only partly measures {filed}: {}", result.reason),
-            advice: "Use its purified score, or review its flagged items.".into(),
-        }
+    Finding {
+        text: format!("{} does not measure {filed}. {}", result.label(), result.reason),
+        advice: format!("Report it on its own, not as part of a score for {own}."),
     }
+}
+
+fn also_listed(results: &[&BenchmarkResult], lead: &str, advice: &str) -> Option<Finding> {
+    let named = results.iter().map(|result| {
+        format!(
+            "{} ({} of its items confounded)",
+            result.label(),
+            percent(result.confounded as f64 / result.items as f64)
+        )
+    });
+    let text = format!(
+        "{lead}: {}.",
+        list(
+            named.enumerate().map(|(k, name)| if k == 0 {
+                name
+            } else {
+                name.replace(" of its items confounded)", ")")
+            }),
+            5
+        )
+    );
+    (!results.is_empty()).then(|| Finding { text, advice: advice.into() })
 }
 
 fn disagreements(judgement: &Judgement) -> Vec<Finding> {
@@ -126,6 +153,24 @@ fn largest_move(suite: &Suite, leaderboards: &[Leaderboard]) -> Option<Finding> 
     (before.abs_diff(after) as f64 >= (LARGE_MOVE * suite.models.len() as f64).max(3.0)).then(|| Finding {
         text: format!("Removing flagged items changes rankings: on {}, {} goes from rank {before} to {after}.", board.benchmark, suite.models.names[model]),
         advice: "Compare rank with purified_rank in the model scores before choosing a model.".into(),
+    })
+}
+
+/// The items on which most strong models agree with each other and not with the key.
+pub(super) fn suspect_keys(suite: &Suite, keys: &[KeySuspicion]) -> Option<Finding> {
+    let mut suspects: Vec<usize> = (0..keys.len())
+        .filter(|&i| keys[i].score >= SUSPECT_KEY && keys[i].likely_answer.is_some())
+        .collect();
+    suspects.sort_by(|&a, &b| keys[b].score.total_cmp(&keys[a].score));
+    let examples = suspects.iter().map(|&i| &suite.items.list[i].id);
+    (!suspects.is_empty()).then(|| Finding {
+        text: format!(
+            "On {}, strong models agree on an answer that the key marks wrong: {}.",
+            count(suspects.len(), "item"),
+            list(examples, 3)
+        ),
+        advice: "Sort the item report by key_suspicion, and check likely_answer against the key."
+            .into(),
     })
 }
 

@@ -1,10 +1,12 @@
 //! The audit as a whole: fit, judge, and measure reliability.
 
 use super::constructs::{self, Judgement};
+use super::keys::{self, KeySuspicion};
 use super::reliability::{self, Reliability, ReliabilityOptions};
 use super::{Finding, Leaderboard, findings};
 use crate::data::Suite;
 use crate::error::{Error, Result};
+use crate::irt::diagnostics::{self, Analysis, AnalysisOptions};
 use crate::irt::{self, Fit, FitOptions};
 use crate::observer::Observer;
 
@@ -24,6 +26,8 @@ pub struct AuditOptions {
     pub anchors: Vec<String>,
     /// The item column that names the score sets across which a model's steadiness is measured.
     pub sets: Option<String>,
+    /// Which of the costly item statistics to compute.
+    pub analysis: AnalysisOptions,
 }
 
 impl Default for AuditOptions {
@@ -35,6 +39,7 @@ impl Default for AuditOptions {
             added_variance: 0.05,
             anchors: Vec::new(),
             sets: None,
+            analysis: AnalysisOptions::default(),
         }
     }
 }
@@ -63,6 +68,9 @@ pub struct Audit {
     /// Its origin holds the audit's notes and warnings too.
     pub(crate) fit: Fit,
     pub(crate) judgement: Judgement,
+    /// One for each item.
+    pub(crate) keys: Vec<KeySuspicion>,
+    pub(crate) analysis: Analysis,
     /// One for each benchmark, sorted by name.
     pub(crate) leaderboards: Vec<Leaderboard>,
     pub(crate) reliability: Reliability,
@@ -73,11 +81,15 @@ pub struct Audit {
 /// Fits a suite, flags its confounded items and judges each benchmark.
 pub fn audit(suite: Suite, options: &AuditOptions, observer: &dyn Observer) -> Result<Audit> {
     options.check()?;
+    options.analysis.check(&suite)?;
     let mut fit = irt::fit(&suite, &options.fit, observer)?;
     let judgement = constructs::judge(&suite, &fit, options, observer)?;
     fit.context.constructs.clone_from(&judgement.constructs);
     fit.context.verdicts = judgement.items.iter().map(|item| item.verdict).collect();
     fit.origin.warnings.extend(findings::limits(&suite, &fit, &judgement));
+    let keys = keys::suspicion(&suite, &fit);
+    let analysis = diagnostics::analyse(&suite, &fit, &options.analysis, observer)?;
+    fit.origin.warnings.extend_from_slice(&analysis.warnings);
     let sets = ReliabilityOptions { sets: options.sets.clone(), seed: options.fit.seed };
     let reliability = reliability::assess(&suite, &fit, &sets, observer)?;
     let leaderboards: Vec<Leaderboard> = suite
@@ -87,17 +99,15 @@ pub fn audit(suite: Suite, options: &AuditOptions, observer: &dyn Observer) -> R
         .map(|group| Leaderboard::new(&suite, group, &judgement.items))
         .collect();
     let mut findings = findings::of_constructs(&suite, &judgement, &leaderboards, options.fdr);
-    findings.extend(
-        reliability
-            .findings()
-            .into_iter()
-            .map(|found| Finding { text: found.text, advice: found.advice }),
-    );
+    findings.extend(findings::suspect_keys(&suite, &keys));
+    findings.extend(reliability.findings());
     Ok(Audit {
         suite,
         options: options.clone(),
         fit,
         judgement,
+        keys,
+        analysis,
         leaderboards,
         reliability,
         findings,

@@ -8,6 +8,7 @@ use super::options::{FitArgs, wrote};
 use crate::audit::{self, AuditOptions};
 use crate::data::{BenchmarkVerdict, Suite};
 use crate::error::Result;
+use crate::irt::diagnostics::AnalysisOptions;
 use crate::report::Format;
 use crate::words::list;
 
@@ -56,6 +57,8 @@ pub(super) struct AuditArgs {
     format: Format,
     #[command(flatten)]
     fit: FitArgs,
+    #[command(flatten, next_help_heading = "Item analysis")]
+    analysis: AnalysisOptions,
 }
 
 impl Args {
@@ -67,10 +70,27 @@ impl Args {
 
 impl AuditArgs {
     pub fn run(self, suite: Suite, out: &Path, console: &Console) -> Result<u8> {
-        let Self { fdr, anchor: anchors, rival_ratio, added_variance, sets, fail_on, format, fit } =
-            self;
-        let options =
-            AuditOptions { fit: fit.options(), fdr, rival_ratio, added_variance, anchors, sets };
+        let Self {
+            fdr,
+            anchor: anchors,
+            rival_ratio,
+            added_variance,
+            sets,
+            fail_on,
+            format,
+            fit,
+            analysis,
+        } = self;
+        let analysis = AnalysisOptions { fdr, ..analysis };
+        let options = AuditOptions {
+            fit: fit.options(),
+            fdr,
+            rival_ratio,
+            added_variance,
+            anchors,
+            sets,
+            analysis,
+        };
         let audit = audit::audit(suite, &options, console)?;
         let paths = audit.write(out, format, &console.command, console)?;
         console.summary(&audit.summary());

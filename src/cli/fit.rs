@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use super::Console;
 use super::input::InputArgs;
-use super::options::{FitArgs, wrote};
+use super::options::{FitArgs, share, wrote};
 use crate::error::Result;
 use crate::irt;
-use crate::report::Format;
+use crate::irt::diagnostics::{AnalysisOptions, analyse};
 use crate::report::output::Output;
+use crate::report::{Format, diagnostics};
 
 /// Fit an item response model: traits for every model, slopes and loadings for every item
 #[derive(clap::Args)]
@@ -26,16 +27,28 @@ pub(super) struct Args {
     input: InputArgs,
     #[command(flatten)]
     fit: FitArgs,
+    #[command(flatten, next_help_heading = "Item analysis")]
+    analysis: AnalysisOptions,
+    /// Share of the item analysis's findings that may be expected to be false
+    #[arg(long, value_name = "SHARE", default_value_t = AnalysisOptions::default().fdr, value_parser = share)]
+    fdr: f64,
 }
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let suite = self.fit.read(&self.input, console)?;
-        let fit = irt::fit(&suite, &self.fit.options(), console)?;
+        let options = AnalysisOptions { fdr: self.fdr, ..self.analysis };
+        options.check(&suite)?;
+        let mut fit = irt::fit(&suite, &self.fit.options(), console)?;
+        let (analysis, mut tables) =
+            rayon::join(|| analyse(&suite, &fit, &options, console), || fit.tables());
+        let analysis = analysis?;
+        tables.extend(diagnostics::tables(&analysis, &fit));
+        fit.origin.warnings.extend_from_slice(&analysis.warnings);
         let mut output = Output::new(&self.out, self.format, &fit.origin.sources);
-        fit.stage(&mut output, &fit.tables())?;
+        fit.stage(&mut output, &tables)?;
         let paths = output.commit_listed(fit.overview(), console)?;
-        console.summary(&fit.summary());
+        console.summary(&(fit.summary() + &diagnostics::summary(&analysis, &fit)));
         console.remarks(&fit.origin);
         console.summary(&wrote(&self.out, &paths));
         Ok(())

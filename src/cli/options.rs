@@ -24,6 +24,13 @@ fn dims(text: &str) -> std::result::Result<Dims, String> {
     }
 }
 
+pub(super) fn share(text: &str) -> std::result::Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|&share| share > 0.0 && share < 1.0)
+        .ok_or_else(|| "expected a number above 0 and below 1".into())
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Fit")]
 pub(super) struct FitArgs {

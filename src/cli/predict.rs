@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::Console;
 use crate::error::Result;
 use crate::irt::Fit;
-use crate::report::output::write_file;
+use crate::report::export::Export;
 use crate::report::terminal::paragraph;
-use crate::report::{export, saved};
+use crate::report::{Format, saved};
 use crate::words::count;
 
 /// Write the expected score of every model on every item
@@ -20,23 +20,21 @@ pub(super) struct Args {
     /// The wide table to write: .csv, .parquet or .json
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Format of the table [default: by its extension]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
 }
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let fit = Fit::load(&self.fit)?;
-        let mut t = crate::Table::default();
-        t.text("model", &fit.models);
-        for (i, h) in fit.items.headers().into_iter().enumerate() {
-            t.number(
-                h,
-                (0..fit.models.len())
-                    .map(|m| fit.parameters.expected(i, &fit.parameters.traits, m)),
-            );
-        }
-        write_file(&self.out, &saved::inputs(&self.fit, &fit), console, |out| {
-            crate::report::encode::write(&t, crate::Format::Csv, out)
-        })?;
+        let (inputs, parameters) = (saved::inputs(&self.fit, &fit), &fit.parameters);
+        let expected = |model, item| parameters.expected(item, &parameters.traits, model);
+        Export::new(&self.out, self.format, &inputs, console)?.wide(
+            &fit.models,
+            &fit.items.headers(),
+            expected,
+        )?;
         let (models, items) = (count(fit.models.len(), "model"), count(fit.items.len(), "item"));
         console.summary(&paragraph(
             "",

@@ -6,8 +6,9 @@ use super::Console;
 use super::options::wrote;
 use crate::error::Result;
 use crate::irt::simulate::Recipe;
+use crate::report::export::Export;
 use crate::report::output::Output;
-use crate::report::{Format, export, simulation};
+use crate::report::{Format, simulation};
 
 /// Simulate a suite whose truth is known
 #[derive(clap::Args)]
@@ -32,19 +33,20 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let simulation = self.recipe.simulate(console)?;
         let mut output = Output::new(&self.out, self.format, &[]);
-        let s = &simulation.suite;
-        let mut t = crate::Table::default();
-        t.text("model", &s.models.names);
-        for (i, h) in s.items.headers().into_iter().enumerate() {
-            t.exact(
-                h,
-                (0..s.models.len())
-                    .map(|m| s.matrix.get(m, i).map_or(f64::NAN, |c| c.score.into())),
-            );
-        }
-        output.table("responses", &t)?;
         output.tables(&simulation::tables(&simulation))?;
-        console.summary(&wrote(&self.out, &output.commit(console)?));
+        let (suite, path) =
+            (&simulation.suite, self.out.join("responses").with_extension(self.format.extension()));
+        let export = Export::new(&path, Some(self.format), &[], console)?;
+        if self.long {
+            export.long(suite)?;
+        } else {
+            let score = |model, item| {
+                suite.matrix.get(model, item).map_or(f64::NAN, |cell| cell.score.into())
+            };
+            export.wide(&suite.models.names, &suite.items.headers(), score)?;
+        }
+        let paths = [vec![path], output.commit(console)?].concat();
+        console.summary(&wrote(&self.out, &paths));
         Ok(())
     }
 }

@@ -13,9 +13,12 @@ use crate::observer::Observer;
 const LADDER: [usize; 8] = [1, 2, 3, 4, 6, 8, 12, 16];
 /// Quadrature beyond this is too slow to try unasked.
 const MOST_BY_LIKELIHOOD: usize = 3;
-/// A step up must lower the held-out loss by this many standard errors, and by this share of itself.
+/// More dimensions are chosen when they lower the held-out loss by this many standard errors, and
+/// by this share of itself.
 const STANDARD_ERRORS: f64 = 2.0;
 const LEAST_GAIN: f64 = 0.001;
+/// The search ends once a dimension surely gains less than this share of the loss.
+const DIMINISHED: f64 = 0.005;
 
 /// How one number of dimensions did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,7 +26,7 @@ pub(crate) struct Evidence {
     pub dims: usize,
     /// Nats per held-out response.
     pub held_out_loss: Option<f64>,
-    /// The fall in that loss from the row before, and its standard error.
+    /// The fall in that loss from the best row before, and its standard error.
     pub gain: Option<f64>,
     pub gain_se: Option<f64>,
     pub bic: Option<f64>,
@@ -39,6 +42,7 @@ pub(super) fn by_held_out_loss(
 ) -> Result<(usize, Vec<Evidence>)> {
     let mut evidence = Vec::new();
     let mut best: Option<(usize, Losses)> = None;
+    let (constructs, mut misses) = (suite.items.constructs().len(), 0);
     for dims in LADDER.into_iter().filter(|&dims| dims <= most) {
         let losses = holdout.losses(suite, models, &estimator.trial(dims, holdout, observer)?);
         let gain = best.as_ref().map(|(_, before)| losses.gain_over(before));
@@ -50,13 +54,23 @@ pub(super) fn by_held_out_loss(
             gain_se: gain.and_then(|g| finite(g.1)),
             bic: None,
         });
-        let clear = |(gain, se): (f64, f64)| {
-            gain > STANDARD_ERRORS * se && gain > LEAST_GAIN * losses.mean()
+        let Some(((gain, se), (fewer, _))) = gain.zip(best.as_ref()) else {
+            best = Some((dims, losses));
+            continue;
         };
-        if !gain.is_none_or(clear) {
+        // A construct with few items gains little over the whole suite, yet needs its dimension.
+        let (least, diminished) =
+            if dims <= constructs { (0.0, 0.0) } else { (LEAST_GAIN, DIMINISHED) };
+        let clear = gain > STANDARD_ERRORS * se && gain > least * losses.mean();
+        let promising = gain + STANDARD_ERRORS * se
+            > (dims - fewer) as f64 * if clear { diminished } else { DIMINISHED } * losses.mean();
+        misses = if clear { 0 } else { misses + 1 };
+        if clear {
+            best = Some((dims, losses));
+        }
+        if !promising || misses == 2 {
             break;
         }
-        best = Some((dims, losses));
     }
     Ok((best.map_or(1, |(dims, _)| dims), evidence))
 }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::Parameters;
 use crate::data::Suite;
+use crate::stats::dot;
 use crate::words::{count, list};
 
 /// Residuals are compared on at most this many items, and this many cells.
@@ -13,17 +14,19 @@ const SAMPLED_ITEMS: usize = 1024;
 const SAMPLED_CELLS: usize = 8_000_000;
 /// Each model is compared with this many of its neighbours on the first trait.
 const NEIGHBOURS: usize = 200;
+/// Residuals are taken from this many of the leading dimensions.
+const BROAD_DIMS: usize = 2;
 /// The correlation of residuals from which two models are near-duplicates.
 const ALIKE: f32 = 0.7;
 /// A model whose residuals come from fewer items than this can match another by chance.
 const FEWEST_SURPRISES: f32 = 20.0;
 
 /// Each model's residuals on a fixed sample of items, scaled to unit length.
-pub(crate) struct Residuals(Vec<Vec<f32>>);
+struct Residuals(Vec<Vec<f32>>);
 
 impl Residuals {
-    /// `expected(model, item)` is the prediction that residuals are taken from.
-    pub fn new(suite: &Suite, expected: impl Fn(usize, usize) -> f64) -> Self {
+    /// The later dimensions of a rich fit describe the very quirks that twins share, so they are left out.
+    fn new(suite: &Suite, parameters: &Parameters) -> Self {
         let mut items: Vec<(u64, usize)> =
             suite.items.list.iter().enumerate().map(|(i, item)| (item.key(), i)).collect();
         items.sort_unstable();
@@ -36,8 +39,12 @@ impl Residuals {
             .collect();
         let mut rows = vec![vec![0.0_f32; items.len().next_multiple_of(8)]; suite.models.len()];
         for (k, &item) in items.iter().enumerate() {
+            let (broad, rest) = parameters.slopes(item).split_at(parameters.dims().min(BROAD_DIMS));
+            let unexplained = dot(rest, rest);
             for (model, cell) in suite.matrix.item(item) {
-                rows[model][k] = cell.score - expected(model, item) as f32;
+                let logit = dot(broad, parameters.traits.mean(model)) + parameters.intercept(item);
+                rows[model][k] =
+                    cell.score - parameters.shapes[item].expected(logit, unexplained) as f32;
             }
         }
         for row in &mut rows {
@@ -63,7 +70,7 @@ impl Residuals {
 
     /// How much of an independent model each member of a cluster is worth: 1 / (1 + (n - 1) rho),
     /// with rho the mean correlation of the n members' residuals (Kish's design effect).
-    pub fn weight(&self, cluster: &[usize]) -> f64 {
+    fn weight(&self, cluster: &[usize]) -> f64 {
         let mut total = vec![0.0; self.0[cluster[0]].len()];
         cluster.iter().for_each(|&m| total.iter_mut().zip(&self.0[m]).for_each(|(t, r)| *t += r));
         let effect = total.iter().map(|t| f64::from(t * t)).sum::<f64>() / cluster.len() as f64;
@@ -75,6 +82,8 @@ impl Residuals {
 pub(crate) struct Kinship {
     /// In order of their members' names.
     pub clusters: Vec<Vec<usize>>,
+    /// How much of an independent model each one is worth; 0 for one that takes no part.
+    pub weights: Vec<f64>,
     /// Near-duplicates that no stated family accounts for, the closest pair first.
     unstated: Vec<(usize, usize)>,
 }
@@ -89,7 +98,8 @@ impl Kinship {
             .enumerate()
             .map(|(m, family)| *leaders.entry(family).or_insert(m))
             .collect();
-        let mut unstated = near_duplicates(suite, parameters, models);
+        let residuals = Residuals::new(suite, parameters);
+        let mut unstated = near_duplicates(suite, parameters, &residuals, models);
         unstated.retain(|&(a, b)| families[a] != families[b]);
         for &(a, b) in &unstated {
             let (keep, replace) = (leader[a], leader[b]);
@@ -103,7 +113,12 @@ impl Kinship {
         sorted.into_iter().for_each(|m| clusters.entry(leader[m]).or_default().push(m));
         let mut clusters: Vec<Vec<usize>> = clusters.into_values().collect();
         clusters.sort_by_key(|cluster| &names[cluster[0]]);
-        Self { clusters, unstated }
+        let mut weights = vec![0.0; names.len()];
+        for cluster in &clusters {
+            let weight = residuals.weight(cluster);
+            cluster.iter().for_each(|&m| weights[m] = weight);
+        }
+        Self { clusters, weights, unstated }
     }
 
     pub fn warning(&self, suite: &Suite) -> Option<String> {
@@ -121,15 +136,13 @@ impl Kinship {
 fn near_duplicates(
     suite: &Suite,
     parameters: &Parameters,
+    residuals: &Residuals,
     models: &[usize],
 ) -> Vec<(usize, usize)> {
     // On a short test, many respondents give the same answers by chance.
     if suite.items.len() < 200 {
         return Vec::new();
     }
-    let residuals = Residuals::new(suite, |m, i| {
-        parameters.shapes[i].expected(parameters.logit(i, parameters.traits.mean(m)), 0.0)
-    });
     let names = &suite.models.names;
     let mut order = models.to_vec();
     order.sort_by(|&a, &b| {

@@ -23,9 +23,7 @@ pub use estimate::fit;
 pub use family::Family;
 pub(crate) use family::Shape;
 pub use fit::Fit;
-pub(crate) use fit::{
-    Comparison, Construct, Context, Convergence, Likelihood, Parameters, latent_sd,
-};
+pub(crate) use fit::{Construct, Context, Convergence, Likelihood, Parameters, latent_sd};
 pub(crate) use gaussians::{Gaussians, packed, principal_axes, triangle};
 pub(crate) use options::Design;
 pub use options::{FitOptions, Method, Structure};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::output::Output;
-use super::{Format, Table, reliability};
+use super::{Format, Table, diagnostics, reliability};
 use crate::audit::constructs::{BenchmarkResult, ItemResult};
 use crate::audit::{Audit, Leaderboard};
 use crate::data::ItemVerdict;
@@ -35,6 +35,7 @@ impl Audit {
         ];
         tables.extend(reliability::tables(&self.reliability, &self.suite));
         tables.extend(self.fit.tables());
+        tables.extend(diagnostics::tables(&self.analysis, &self.fit));
         tables
     }
 
@@ -102,7 +103,12 @@ impl Audit {
             .text("verdict", results.iter().map(|result| result.verdict.name()))
             .text("confounded_with", results.iter().map(|result| self.axis_name(result.rival)))
             .number("p_confounded", number(|result| result.p_confounded))
-            .number("p_reversed", number(|result| result.p_reversed));
+            .number("p_reversed", number(|result| result.p_reversed))
+            .number("key_suspicion", self.keys.iter().map(|key| key.score))
+            .text(
+                "likely_answer",
+                self.keys.iter().map(|key| key.likely_answer.clone().unwrap_or_default()),
+            );
         for (k, axis) in self.judgement.axes.list.iter().enumerate() {
             table.estimate(
                 format!("r_{}", axis.name),

@@ -45,7 +45,7 @@ impl Audit {
             out +=
                 &format!("  ... and {} more in the report.\n", self.findings.len() - MOST_FINDINGS);
         }
-        out + "\n"
+        out + "\n" + &super::diagnostics::summary(&self.analysis, &self.fit)
     }
 
     /// Worst first; under a benchmark, the subsets that measure something else.

@@ -13,6 +13,8 @@ use crate::words::list;
 
 /// The cosine from which a subset agrees with an axis.
 const AGREEMENT: f64 = 0.6;
+/// A subset also disagrees when its cosine with another construct is higher by this much.
+const NEARER_ANOTHER: f64 = 0.2;
 /// A subset of this many items has half the vote of a very large one.
 const HALF_VOTE: f64 = 30.0;
 /// A subset whose typical loading is weaker than this has less of a direction, and less of a vote.
@@ -29,6 +31,8 @@ pub(crate) struct Axis {
     pub name: String,
     /// How a sentence refers to it.
     pub phrase: String,
+    /// What an unnamed dimension is made of; otherwise empty.
+    pub hint: String,
     /// A unit vector in whitened trait space.
     pub direction: DVector<f64>,
     /// The benchmarks that set the direction.
@@ -39,6 +43,18 @@ pub(crate) struct Axis {
     pub anchored: bool,
     /// The number of benchmarks that state the construct.
     pub stated_by: usize,
+}
+
+impl Axis {
+    /// The axis as a sentence names it, with a figure in brackets.
+    pub fn with(&self, figure: &str) -> String {
+        format!(
+            "{} ({}{}{figure})",
+            self.phrase,
+            self.hint,
+            if self.hint.is_empty() { "" } else { "; " }
+        )
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -202,22 +218,28 @@ fn axis(name: &str, voters: &[Voter], anchored: &[usize], others: &[Axis], dims:
             .then(|| spatial_median(&points))
             .and_then(|centre| centre.try_normalize(1e-9))
     };
+    let echo = |voter: &Voter| {
+        others
+            .iter()
+            .filter(|axis| axis.name != name)
+            .map(|axis| axis.direction.dot(&voter.direction))
+            .fold(0.0, f64::max)
+    };
+    let agrees = |voter: &Voter, with: &DVector<f64>| {
+        voter.direction.dot(with) >= AGREEMENT.max(echo(voter) - NEARER_ANOTHER)
+    };
     let agreeing = |with: &DVector<f64>| {
-        own.iter().copied().filter(|v| v.direction.dot(with) >= AGREEMENT).collect::<Vec<_>>()
+        own.iter().copied().filter(|voter| agrees(voter, with)).collect::<Vec<_>>()
     };
     let mut members: Vec<&Voter> = anchored.iter().map(|&v| &voters[v]).collect();
     if anchored.is_empty() {
         // A group that merely repeats another construct has the weaker claim to define this one.
         let claim = |voter: &Voter| {
-            let echo = others
-                .iter()
-                .filter(|axis| axis.name != name)
-                .map(|axis| axis.direction.dot(&voter.direction).powi(2));
             let support: f64 = own
                 .iter()
                 .map(|v| v.vote * v.direction.dot(&voter.direction).max(0.0).powi(3))
                 .sum();
-            support * (1.0 - 0.25 * echo.fold(0.0, f64::max))
+            support * (1.0 - 0.25 * echo(voter).powi(2))
         };
         let leader =
             own.iter().map(|voter| (claim(voter), voter)).max_by(|a, b| a.0.total_cmp(&b.0));
@@ -229,11 +251,11 @@ fn axis(name: &str, voters: &[Voter], anchored: &[usize], others: &[Axis], dims:
     let distinct = |voters: &[&Voter]| {
         voters.iter().map(|v| v.benchmark.to_owned()).collect::<std::collections::BTreeSet<_>>()
     };
-    let dissents =
-        |voter: &&&Voter| voter.vote > 0.15 && voter.direction.dot(&direction) < AGREEMENT;
+    let dissents = |voter: &&&Voter| voter.vote > 0.15 && !agrees(voter, &direction);
     Axis {
         name: name.into(),
         phrase: name.into(),
+        hint: String::new(),
         defined_by: distinct(&members).into_iter().collect(),
         dissenting: own.iter().filter(dissents).map(|voter| voter.label.clone()).collect(),
         anchored: !anchored.is_empty(),

@@ -38,7 +38,7 @@ pub(crate) struct BenchmarkResult {
     /// The axes that the score follows: its own, a rival, or both.
     pub measures: Vec<usize>,
     pub own: Option<usize>,
-    /// The rival that its confounded items follow, or else that its score does.
+    /// Of the rivals that its score follows more than its own, or else of all, the one most items follow.
     pub rival: Option<usize>,
     /// With each axis.
     pub correlations: Vec<Interval>,
@@ -117,15 +117,6 @@ impl<'a> Case<'a> {
         let own = owned.iter().copied().max_by(|&a, &b| r(a).total_cmp(&r(b)));
         let mut followers = vec![0; axes.list.len()];
         members().filter_map(|item| item.rival).for_each(|k| followers[k] += 1);
-        let most = followers
-            .iter()
-            .copied()
-            .max()
-            .filter(|&n| n as f64 >= 0.1 * informative as f64)
-            .unwrap_or(0);
-        // Of the rivals that many of the confounded items follow, the one that the score follows most.
-        let rivals = (0..axes.list.len())
-            .filter(|&k| own.is_none_or(|own| !axes.same(own, k)) && 2 * followers[k] >= most);
         let result = BenchmarkResult {
             benchmark: group.benchmark.clone(),
             subset: group.subset.clone(),
@@ -137,15 +128,27 @@ impl<'a> Case<'a> {
             verdict: BenchmarkVerdict::InsufficientEvidence,
             measures: Vec::new(),
             own,
-            rival: rivals
-                .filter(|k| most > 0 || !owned.contains(k))
-                .max_by(|&a, &b| r(a).abs().total_cmp(&r(b).abs())),
+            rival: None,
             correlations: found.intervals,
             reason: String::new(),
         };
         let expected_share =
             members().map(|item| item.p_confounded).sum::<f64>() / informative.max(1) as f64;
-        Self { axes, result, resamples: found.resamples, expected_share, odd_subsets }
+        let mut case =
+            Self { axes, result, resamples: found.resamples, expected_share, odd_subsets };
+        let rivals = (0..axes.list.len()).filter(|&k| {
+            own.is_none_or(|own| !axes.same(own, k)) && (followers[k] > 0 || !owned.contains(&k))
+        });
+        let claim = |k: usize| {
+            (
+                own.is_some_and(|own| case.leads(k, own)),
+                followers[k],
+                case.result.correlations[k].value.abs(),
+            )
+        };
+        case.result.rival = rivals
+            .max_by(|&a, &b| claim(a).partial_cmp(&claim(b)).unwrap_or(std::cmp::Ordering::Equal));
+        case
     }
 
     fn decide(mut self) -> BenchmarkResult {
@@ -202,13 +205,12 @@ impl<'a> Case<'a> {
                         list(&self.odd_subsets, 3)
                     ),
                 };
-                let reason = format!(
-                    "{flagged}, mostly with {}{part}. Its score correlates with {ours} and with {theirs}.",
-                    self.axes.list[rival].name
-                );
+                let reason =
+                    format!("{flagged}{part}. Its score correlates with {ours} and with {theirs}.");
                 return (Mixed, vec![own, rival], reason);
             }
-            if self.leads(rival, own) && self.follows(rival, true) {
+            let doubtful = self.expected_share >= MATERIAL || !self.follows(own, false);
+            if doubtful && self.leads(rival, own) && self.follows(rival, true) {
                 return (
                     InsufficientEvidence,
                     vec![rival],
@@ -279,10 +281,7 @@ impl<'a> Case<'a> {
 
     fn shown(&self, axis: usize) -> String {
         let Interval { value, low, high } = self.result.correlations[axis];
-        format!(
-            "{} (r = {value:.2}, 95% interval {low:.2} to {high:.2})",
-            self.axes.list[axis].phrase
-        )
+        self.axes.list[axis].with(&format!("r = {value:.2}, 95% interval {low:.2} to {high:.2}"))
     }
 
     fn follows(&self, axis: usize, either_way: bool) -> bool {

@@ -1,7 +1,7 @@
 //! Each item's correlation with every construct, and the probability of each verdict.
 //!
-//! An item is regressed on the constructs alone. The other dimensions then count as noise, as they
-//! would in a fresh panel of models, and its standardised slopes are its correlations.
+//! An item's correlation with a construct is its standardised loading along that construct's axis.
+//! The posterior comes from refitting the item without its group's pull, under a mixture prior.
 
 use std::collections::BTreeMap;
 
@@ -15,8 +15,8 @@ use super::space::Space;
 use crate::audit::AuditOptions;
 use crate::data::Suite;
 use crate::error::Result;
-use crate::irt::kinship::{Kinship, Residuals};
-use crate::irt::variational::regress;
+use crate::irt::kinship::Kinship;
+use crate::irt::variational::{Relaxed, Sample, relax};
 use crate::irt::{Fit, Gaussians, latent_sd, principal_axes};
 use crate::observer::Observer;
 use crate::stats::{dot, quantile, stream};
@@ -45,7 +45,7 @@ pub(super) struct Evidence {
     pub unrelated: f64,
 }
 
-/// Every item's evidence (`None` for a constant one), and the number of independent models behind it.
+/// Every item's evidence; `None` for a constant one.
 pub(super) fn weigh(
     suite: &Suite,
     fit: &Fit,
@@ -54,39 +54,26 @@ pub(super) fn weigh(
     kinship: &Kinship,
     options: &AuditOptions,
     observer: &dyn Observer,
-) -> Result<(Vec<Option<Evidence>>, f64)> {
+) -> Result<Vec<Option<Evidence>>> {
     let basis = span(axes);
     let directions: Vec<DVector<f64>> =
         axes.list.iter().map(|axis| basis.tr_mul(&axis.direction).normalize()).collect();
-    let traits = fit.parameters.traits.mapped(&basis.tr_mul(&space.whiten));
-    let initial = projected(fit, space, &basis);
-
     let models: Vec<usize> = kinship.clusters.concat();
-    let mut weights = vec![1.0; suite.models.len()];
-    if kinship.clusters.len() < models.len() {
-        let logit = |m: usize, i: usize| {
-            dot(initial.mean(i), traits.mean(m)) + initial.mean(i)[traits.size]
-        };
-        let residuals =
-            Residuals::new(suite, |m, i| fit.parameters.shapes[i].expected(logit(m, i), 0.0));
-        for cluster in &kinship.clusters {
-            let weight = residuals.weight(cluster);
-            cluster.iter().for_each(|&m| weights[m] = weight);
-        }
-    }
-    let weighted = weights.iter().any(|&weight| weight < 1.0).then_some(weights.as_slice());
-    let regression = regress(suite, fit.family, (&models, weighted), &traits, &initial, observer)?;
+    let weights = (kinship.clusters.len() < models.len()).then_some(kinship.weights.as_slice());
+    let relaxed = relax(
+        suite,
+        fit,
+        &Sample { models: &models, weights, whiten: &space.whiten },
+        &basis,
+        observer,
+    )?;
 
     let groups = groups(suite, space, axes);
-    let (seeds, variance) = seeds(&directions, &groups, &regression.modes);
-    let mixture = mixture::fit(&regression.likelihoods, &groups, seeds, variance, observer)?;
+    let (seeds, variance) = seeds(&directions, &groups, &relaxed.slopes);
+    let mixture = mixture::fit(&relaxed.likelihoods, &groups, seeds, variance, observer)?;
     let sampler = Sampler::new(axes, &directions, options, fit.seed);
-    let evidence =
-        |i: usize| space.varying[i].then(|| sampler.evidence(&mixture, &regression.likelihoods, i));
-    Ok((
-        (0..suite.items.len()).into_par_iter().map(evidence).collect(),
-        models.iter().map(|&m| weights[m]).sum(),
-    ))
+    let evidence = |i: usize| space.varying[i].then(|| sampler.evidence(&mixture, &relaxed, i));
+    Ok((0..suite.items.len()).into_par_iter().map(evidence).collect())
 }
 
 /// An orthonormal basis, as columns, of the space that the axes span.
@@ -95,22 +82,6 @@ fn span(axes: &Axes) -> DMatrix<f64> {
         axes.list.iter().map(|axis| &axis.direction * axis.direction.transpose()).sum(),
     );
     directions.columns(0, sizes.iter().filter(|&&size| size > 2e-3).count()).into()
-}
-
-/// Each item's slopes on the basis and its intercept, once the other dimensions are averaged out.
-fn projected(fit: &Fit, space: &Space, basis: &DMatrix<f64>) -> Gaussians {
-    let slopes = basis.tr_mul(&space.slopes);
-    let mut items = Gaussians::zeros(slopes.ncols(), basis.ncols() + 1);
-    for (i, kept) in slopes.column_iter().enumerate() {
-        let lost = (space.slopes.column(i).norm_squared() - kept.norm_squared()).max(0.0);
-        let values = kept.iter().copied().chain([fit.parameters.intercept(i)]);
-        items
-            .mean_mut(i)
-            .iter_mut()
-            .zip(values)
-            .for_each(|(out, value)| *out = value * latent_sd(0.0) / latent_sd(lost));
-    }
-    items
 }
 
 fn groups(suite: &Suite, space: &Space, axes: &Axes) -> Vec<Group> {
@@ -137,10 +108,10 @@ fn groups(suite: &Suite, space: &Space, axes: &Axes) -> Vec<Group> {
 fn seeds(
     directions: &[DVector<f64>],
     groups: &[Group],
-    modes: &Gaussians,
+    posteriors: &Gaussians,
 ) -> (Vec<DVector<f64>>, f64) {
     let size = directions[0].len();
-    let slopes = |i: usize| DVector::from_column_slice(&modes.mean(i)[..size]);
+    let slopes = |i: usize| DVector::from_column_slice(posteriors.mean(i));
     let mut lengths: Vec<f64> =
         groups.iter().flat_map(|group| &group.items).map(|&i| slopes(i).norm()).collect();
     lengths.sort_by(f64::total_cmp);
@@ -216,7 +187,8 @@ impl<'a> Sampler<'a> {
         Self { axes, directions, options, noise, rivals }
     }
 
-    fn evidence(&self, mixture: &Mixture, likelihoods: &Gaussians, item: usize) -> Evidence {
+    fn evidence(&self, mixture: &Mixture, relaxed: &Relaxed, item: usize) -> Evidence {
+        let likelihoods = &relaxed.likelihoods;
         let (size, count) = (likelihoods.size, self.directions.len());
         let (shift, information) = (
             DVector::from_column_slice(likelihoods.mean(item)),
@@ -251,7 +223,7 @@ impl<'a> Sampler<'a> {
                 {
                     *slope = mean + dot(row, noise);
                 }
-                let scale = latent_sd(dot(&slopes, &slopes)).recip();
+                let scale = latent_sd(dot(&slopes, &slopes) + relaxed.beyond[item]).recip();
                 for ((r, direction), sums) in
                     r.iter_mut().zip(self.directions).zip(&mut found.correlations)
                 {

@@ -43,7 +43,8 @@ pub(super) fn rivals(space: &Space, main: &DVector<f64>, voters: &[Voter]) -> Ve
             format!("strongest in {strongest}")
         };
         Axis {
-            phrase: format!("{name} ({hint})"),
+            phrase: name.clone(),
+            hint,
             name,
             direction,
             defined_by: loadings.iter().map(|(_, voter)| voter.label.clone()).collect(),

@@ -120,7 +120,7 @@ fn reason(
     answers: usize,
 ) -> String {
     let r = |k: usize| evidence.correlations[k].0;
-    let shown = |k: usize| format!("{} (r = {:.2})", axes.list[k].phrase, r(k));
+    let shown = |k: usize| axes.list[k].with(&format!("r = {:.2}", r(k)));
     let Some(own) = own.filter(|_| verdict != ItemVerdict::Uninformative) else {
         let nearest =
             (0..axes.list.len()).max_by(|&a, &b| r(a).abs().total_cmp(&r(b).abs())).unwrap_or(0);

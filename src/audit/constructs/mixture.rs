@@ -68,7 +68,7 @@ struct Tile<'a> {
 /// Over a batch of tiles, for each component: the sums of membership times 1, E a and E a a'.
 type Moments = Vec<f64>;
 
-/// `likelihoods` are as in [`crate::irt::variational::Regression`]. Components start at `seeds`, with `variance`.
+/// `likelihoods` are as in [`crate::irt::variational::Relaxed`]. Components start at `seeds`, with `variance`.
 pub(super) fn fit(
     likelihoods: &Gaussians,
     groups: &[Group],

@@ -9,7 +9,7 @@ mod items;
 mod mixture;
 mod space;
 
-pub(crate) use axes::{Axes, Axis};
+pub(crate) use axes::Axes;
 pub(crate) use benchmarks::BenchmarkResult;
 pub(crate) use items::ItemResult;
 
@@ -51,8 +51,8 @@ pub(crate) fn judge(
         .iter()
         .map(|axis| Construct { name: axis.name.clone(), weights: space.weights(&axis.direction) })
         .collect();
-    let (evidence, effective_models) =
-        evidence::weigh(suite, fit, &space, &axes, &kinship, options, observer)?;
+    let effective_models = kinship.weights.iter().sum();
+    let evidence = evidence::weigh(suite, fit, &space, &axes, &kinship, options, observer)?;
     let items = items::judge(suite, &space, &axes, evidence, options.fdr);
     observer.step("resampling models")?;
     let panel = correlations::Panel::new(suite, &fit.parameters, &constructs, &kinship, fit.seed);

@@ -3,6 +3,7 @@
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::{Benchmark, ModelScore, ModelSpread, Reliability, empirical_logit};
+use crate::audit::Finding;
 use crate::stats::{mean, variance};
 use crate::words::{count, list, percent};
 
@@ -12,13 +13,6 @@ const LOW_ALPHA: f64 = 0.7;
 const OUTLIER: f64 = 0.005;
 /// The most names in one sentence.
 const NAMED: usize = 3;
-
-/// One thing a reader should know, and what to do about it.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Finding {
-    pub text: String,
-    pub advice: String,
-}
 
 /// "LEAD: a, b and 2 more.", unless there are no cases.
 fn finding(lead: &str, cases: Vec<String>, advice: &str) -> Option<Finding> {

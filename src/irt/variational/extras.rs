@@ -33,6 +33,35 @@ pub(super) fn initial(problem: &Problem, unit: usize) -> Vec<f64> {
     }
 }
 
+/// The extras that give an item this curve under `link`.
+pub(super) fn of_shape(shape: &Shape, link: Link) -> Vec<f64> {
+    match (link, shape) {
+        (Link::Logistic, _) => Vec::new(),
+        (Link::Bounded, Shape::Bounded { floor, ceiling, .. }) => vec![*floor, *ceiling],
+        (Link::Bounded, _) => vec![0.0, 1.0],
+        (Link::Graded { .. }, Shape::Graded { offsets, .. }) => {
+            [&[offsets.len() as f64], &offsets[..]].concat()
+        }
+        (Link::Graded { .. }, _) => vec![1.0, 0.0],
+    }
+}
+
+/// Moves the mean of each item's offsets into its intercept, as the updates assume.
+pub(super) fn centre_thresholds(problem: &Problem, items: &mut Side) {
+    for unit in (0..items.count).filter(|_| problem.family == Family::Graded) {
+        let mut extras = items.extras(unit);
+        let top = extras[0].round() as usize;
+        let centre = crate::stats::mean(&extras[1..=top]);
+        extras[1..=top].iter_mut().for_each(|offset| *offset -= centre);
+        items.set_extras(unit, &extras);
+        items.set(
+            unit,
+            items.layout.size - 1,
+            items.get(unit, items.layout.size - 1) + centre as f32,
+        );
+    }
+}
+
 /// The family's curve for an item. Standard errors are filled in at the end of a fit.
 pub(super) fn shape(problem: &Problem, items: &Side, unit: usize) -> Shape {
     let extras = items.extras(unit);

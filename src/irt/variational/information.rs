@@ -4,24 +4,52 @@
 //! them as known during the sweeps, so its covariance is worked out again here with them included.
 
 use nalgebra::DMatrix;
+use rayon::prelude::*;
 
 use super::extras::{BOUND_TIE, GAP_TIE, from_gaps};
+use super::link::Link;
 use super::problem::Problem;
 use super::step::Prior;
-use crate::irt::{Gaussians, Shape};
+use crate::irt::{Gaussians, Parameters, Shape};
 use crate::stats::{dot, logistic};
 
+/// Replaces each item's covariance by one that allows for its floor, ceiling or thresholds.
+pub(super) fn widen_errors(
+    problem: &Problem,
+    priors: &[Prior],
+    weights: Option<&[f64]>,
+    parameters: &mut Parameters,
+) -> Option<()> {
+    let panel = Panel { problem, traits: &parameters.traits, weights };
+    for prior in priors.iter().filter(|_| problem.link != Link::Logistic) {
+        let widened = |unit: usize| {
+            let item = problem.items[unit];
+            let (mean, mut shape) =
+                (parameters.items.mean(item).to_vec(), parameters.shapes[item].clone());
+            let covariance = panel.covariance(unit, &mean, &mut shape, prior)?;
+            Some((item, mean, covariance, shape))
+        };
+        for (item, mean, covariance, shape) in
+            prior.units.clone().into_par_iter().map(widened).collect::<Option<Vec<_>>>()?
+        {
+            parameters.items.set(item, &mean, &covariance);
+            parameters.shapes[item] = shape;
+        }
+    }
+    Some(())
+}
+
 /// What the information of every item is taken at.
-pub(super) struct Panel<'a> {
-    pub problem: &'a Problem<'a>,
+struct Panel<'a> {
+    problem: &'a Problem<'a>,
     /// In the suite's order.
-    pub traits: &'a Gaussians,
-    pub weights: Option<&'a [f64]>,
+    traits: &'a Gaussians,
+    weights: Option<&'a [f64]>,
 }
 
 impl Panel<'_> {
     /// The covariance of a unit's slopes and intercept. Fills in the standard errors of `shape`.
-    pub fn covariance(
+    fn covariance(
         &self,
         unit: usize,
         mean: &[f64],

@@ -17,9 +17,9 @@ use crate::irt::gaussians::{packed, triangle};
 use crate::irt::simd::{LANES, Lanes, Vector, level};
 
 /// Rows per block: the block's buffers stay in the first-level cache.
-const BLOCK: usize = 32;
-/// Accumulators that are live at once; eight registers on AVX2.
-const UNROLL: usize = 4;
+const BLOCK: usize = 24;
+/// Accumulators that are live at once; twelve registers on AVX2.
+const UNROLL: usize = 6;
 
 /// One side, unit by unit, as the other side's kernel reads it.
 ///
@@ -246,12 +246,10 @@ fn products<S: Simd>(
     let n = coefficients.len();
     for (starts, out) in starts.as_chunks::<UNROLL>().0.iter().zip(out.as_chunks_mut::<UNROLL>().0)
     {
-        let rows = [
-            &values[starts[0]..][..n],
-            &values[starts[1]..][..n],
-            &values[starts[2]..][..n],
-            &values[starts[3]..][..n],
-        ];
+        let mut rows = [&values[..n]; UNROLL];
+        for k in 0..UNROLL {
+            rows[k] = &values[starts[k]..][..n];
+        }
         let mut sums = [Vector::splat(simd, 0.0); UNROLL];
         for f in 0..n {
             let coefficient = coefficients[f].load(simd);
@@ -276,8 +274,8 @@ fn accumulate<S: Simd>(
 ) {
     let (mut done, mut rest) = (0, sums);
     while !rest.is_empty() {
-        // Five at once rather than four and one, which would wait on its own additions.
-        let width = if rest.len() <= 5 { rest.len() } else { UNROLL };
+        // Even groups, since a narrow one would wait on its own additions.
+        let width = rest.len().div_ceil(rest.len().div_ceil(UNROLL));
         let (now, later) = rest.split_at_mut(width);
         let values = &values[done..];
         match width {
@@ -285,7 +283,8 @@ fn accumulate<S: Simd>(
             2 => accumulate_columns::<S, 2>(simd, weights, values, starts, now),
             3 => accumulate_columns::<S, 3>(simd, weights, values, starts, now),
             4 => accumulate_columns::<S, 4>(simd, weights, values, starts, now),
-            _ => accumulate_columns::<S, 5>(simd, weights, values, starts, now),
+            5 => accumulate_columns::<S, 5>(simd, weights, values, starts, now),
+            _ => accumulate_columns::<S, UNROLL>(simd, weights, values, starts, now),
         }
         (done, rest) = (done + width, later);
     }

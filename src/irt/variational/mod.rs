@@ -11,7 +11,7 @@ mod link;
 mod place;
 mod prior;
 mod problem;
-mod regress;
+mod relax;
 mod side;
 mod start;
 mod step;
@@ -19,7 +19,6 @@ mod sweep;
 mod tiles;
 
 use nalgebra::{DMatrix, DVector};
-use rayon::prelude::*;
 
 use super::holdout::Holdout;
 use super::{Convergence, Design, Family, Gaussians, Parameters, Shape, Structure};
@@ -27,16 +26,13 @@ use crate::data::Suite;
 use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::words::count;
-use accelerate::{Stop, converge};
-use link::Link;
+use accelerate::{Stop, TOLERANCE, converge};
 pub(crate) use place::place;
 use problem::Problem;
-pub(crate) use regress::{Regression, regress};
+pub(crate) use relax::{Relaxed, Sample, relax};
 use sweep::{State, Sweeper};
 use tiles::Tiles;
 
-/// The gain in the objective, per sweep and cell, at which a fit has converged.
-const TOLERANCE: f64 = 1e-6;
 /// A trial fit only has to rank numbers of dimensions, and stops this many times sooner.
 const TRIAL_LOOSENING: f64 = 20.0;
 const SWEEPS: usize = 1000;
@@ -116,9 +112,11 @@ impl<'a> Estimator<'a> {
             .and_then(|()| orient(&self.problem, &mut state))
             .ok_or_else(breakdown)?;
         let mut parameters = export(&sweeper, &state, convergence);
-        if self.problem.link != Link::Logistic {
-            widen_errors(&self.problem, &state, &mut parameters).ok_or_else(breakdown)?;
-        }
+        prior::learn(&state.items, &self.problem.groups)
+            .and_then(|learned| {
+                information::widen_errors(&self.problem, &learned.priors, None, &mut parameters)
+            })
+            .ok_or_else(breakdown)?;
         Ok(parameters)
     }
 
@@ -181,25 +179,4 @@ fn export(sweeper: &Sweeper, state: &State, convergence: Convergence) -> Paramet
         likelihood: None,
         warnings: Vec::new(),
     }
-}
-
-/// Replaces each item's covariance by one that allows for its floor, ceiling or thresholds.
-fn widen_errors(problem: &Problem, state: &State, parameters: &mut Parameters) -> Option<()> {
-    let panel = information::Panel { problem, traits: &parameters.traits, weights: None };
-    for prior in prior::learn(&state.items, &problem.groups)?.priors {
-        let widened = |unit: usize| {
-            let item = problem.items[unit];
-            let (mean, mut shape) =
-                (parameters.items.mean(item).to_vec(), parameters.shapes[item].clone());
-            let covariance = panel.covariance(unit, &mean, &mut shape, &prior)?;
-            Some((item, mean, covariance, shape))
-        };
-        for (item, mean, covariance, shape) in
-            prior.units.clone().into_par_iter().map(widened).collect::<Option<Vec<_>>>()?
-        {
-            parameters.items.set(item, &mean, &covariance);
-            parameters.shapes[item] = shape;
-        }
-    }
-    Some(())
 }

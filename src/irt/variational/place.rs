@@ -5,7 +5,7 @@ use nalgebra::DVector;
 use super::kernel::{Features, Kernel};
 use super::link::Link;
 use super::side::{Layout, Side};
-use super::step::{Prior, half_sweep};
+use super::step::{Pace, Prior, half_sweep};
 use super::tiles::Selection;
 use crate::data::{Cell, Matrix};
 use crate::irt::family::nearest_level;
@@ -50,7 +50,13 @@ pub(crate) fn place(
     let (mut rate, mut last) = (1.0, f32::INFINITY);
     for step in 0..MOST_STEPS {
         let before = models.lanes.clone();
-        half_sweep(&mut models, &tiles.by_model, &kernel, &prior, rate);
+        half_sweep(
+            &mut models,
+            &tiles.by_model,
+            &kernel,
+            &prior,
+            Pace { mean: rate, covariance: rate },
+        );
         let changes = before
             .iter()
             .zip(&models.lanes)
@@ -85,14 +91,7 @@ fn fixed_items(bank: &Parameters, items: &[usize]) -> (Link, Side) {
     let mut side = Side::new(Layout::items(bank.dims(), link.extras()), items.len(), 0.0);
     for (unit, &item) in items.iter().enumerate() {
         side.import(unit, &bank.items, item);
-        let extras = match (&bank.shapes[item], link) {
-            (Shape::Graded { offsets, .. }, _) => [&[offsets.len() as f64], &offsets[..]].concat(),
-            (Shape::Bounded { floor, ceiling, .. }, Link::Bounded) => vec![*floor, *ceiling],
-            (_, Link::Bounded) => vec![0.0, 1.0],
-            (_, Link::Graded { .. }) => vec![1.0, 0.0],
-            (_, Link::Logistic) => Vec::new(),
-        };
-        side.set_extras(unit, &extras);
+        side.set_extras(unit, &super::extras::of_shape(&bank.shapes[item], link));
     }
     (link, side)
 }

@@ -35,6 +35,19 @@ impl Prior {
     }
 }
 
+/// How much of a full step is taken.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pace {
+    pub mean: f32,
+    pub covariance: f32,
+}
+
+impl Pace {
+    pub const FULL: Self = Self { mean: 1.0, covariance: 1.0 };
+    /// Where one far-out model decides an item's curvature, full steps make its variance swing for ever.
+    pub const DAMPED: Self = Self { mean: 1.0, covariance: 0.6 };
+}
+
 /// What a half-sweep found.
 pub(super) struct Outcome {
     /// The expected log-likelihood before the step.
@@ -45,14 +58,14 @@ pub(super) struct Outcome {
     pub statistics: Vec<Lanes>,
 }
 
-/// Sets each unit's precision to prior + sum of weight x E y y', and moves its mean by `rate` times
-/// the new covariance times the gradient.
+/// Sets each unit's precision to prior + sum of weight x E y y', and moves its mean by the new
+/// covariance times the gradient.
 pub(super) fn half_sweep(
     side: &mut Side,
     tiles: &[Vec<Piece>],
     kernel: &Kernel,
     priors: &[Prior],
-    rate: f32,
+    pace: Pace,
 ) -> Outcome {
     let (layout, count) = (side.layout, side.count);
     let flat: Vec<Vec<f32>> = priors.iter().map(Prior::flat).collect();
@@ -69,8 +82,8 @@ pub(super) fn half_sweep(
                 let each: [usize; LANES] = std::array::from_fn(|l| prior_of(t * LANES + l));
                 (0..flat[first].len()).map(|k| Lanes(each.map(|p| flat[p][k]))).collect()
             };
-            let logs = dispatch!(kernel.level, simd => step(simd, kernel, tile, &mut sums.lanes, &prior, rate).to_array());
-            let log_determinant = logs.iter().take(count - t * LANES).map(|&log| -f64::from(log)).sum();
+            let logs = dispatch!(kernel.level, simd => step(simd, kernel, tile, &mut sums.lanes, &prior, pace).to_array());
+            let log_determinant = logs.iter().take(count - t * LANES).map(|&log| f64::from(log)).sum();
             (sums.value, log_determinant, sums.lanes[kernel.moments()..].to_vec())
         })
         .collect();
@@ -91,7 +104,7 @@ fn total(kernel: &Kernel, tile: &[Lanes], pieces: &[Piece]) -> Sums {
     sums
 }
 
-/// Updates one tile, using `sums` as scratch space, and returns the log determinants of the precisions.
+/// Updates one tile, using `sums` as scratch space, and returns the log determinants of the covariances.
 #[inline(always)]
 fn step<S: Simd>(
     simd: S,
@@ -99,7 +112,7 @@ fn step<S: Simd>(
     tile: &mut [Lanes],
     sums: &mut [Lanes],
     prior: &[Lanes],
-    rate: f32,
+    pace: Pace,
 ) -> Vector<S> {
     let Layout { size, random, .. } = kernel.own;
     let (mean, rest) = tile.split_at_mut(size);
@@ -109,6 +122,7 @@ fn step<S: Simd>(
     let (centre, rest) = prior.split_at(random);
     let (precision, free) = rest.split_at(triangle(random));
 
+    let mut earlier = covariance.to_vec();
     let mut scratch = mean[..random].to_vec();
     for (offset, centre) in scratch.iter_mut().zip(centre) {
         offset.store(offset.load(simd) - centre.load(simd));
@@ -128,12 +142,12 @@ fn step<S: Simd>(
             covariance[at].store(if r == c { entry + (-own + 1.0) } else { entry });
         }
     }
-    let log_determinant = invert(simd, covariance, &mut scratch);
+    let log_determinant = -invert(simd, covariance, &mut scratch);
     let mut length = Vector::splat(simd, 1e-20);
     for r in 0..random {
         let diagonal = &mut covariance[packed(r, r)];
         diagonal.store(diagonal.load(simd) * free[r].load(simd));
-        let change = row_times(simd, covariance, r, &gradient[..random]) * rate;
+        let change = row_times(simd, covariance, r, &gradient[..random]) * pace.mean;
         length = change.mul_add(change, length);
         scratch[r].store(change);
     }
@@ -141,5 +155,15 @@ fn step<S: Simd>(
     for (mean, change) in mean.iter_mut().zip(&scratch) {
         mean.add_product(change.load(simd), shrink);
     }
-    log_determinant
+    if pace.covariance == 1.0 {
+        return log_determinant;
+    }
+    for (new, old) in covariance.iter_mut().zip(&mut earlier) {
+        old.add_product(new.load(simd) - old.load(simd), Vector::splat(simd, pace.covariance));
+        *new = *old;
+    }
+    for (r, free) in free.iter().enumerate() {
+        earlier[packed(r, r)].add_product(-free.load(simd) + 1.0, Vector::splat(simd, 1.0));
+    }
+    invert(simd, &mut earlier, &mut scratch)
 }

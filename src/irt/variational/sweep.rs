@@ -7,7 +7,7 @@ use super::kernel::{Features, Kernel};
 use super::prior::{self, Learned};
 use super::problem::Problem;
 use super::side::Side;
-use super::step::{Outcome, Prior, half_sweep};
+use super::step::{Outcome, Pace, Prior, half_sweep};
 use super::tiles::Tiles;
 use crate::irt::{Family, Structure};
 
@@ -21,6 +21,13 @@ pub(super) struct State {
 impl State {
     pub fn dims(&self) -> usize {
         self.models.layout.random
+    }
+
+    /// A copy of `other`, which has the same shape, in this one's memory.
+    pub fn overwritten(mut self, other: &Self) -> Self {
+        self.items.lanes.copy_from_slice(&other.items.lanes);
+        self.models.lanes.copy_from_slice(&other.models.lanes);
+        self
     }
 
     /// Replaces the traits by `scale` (traits - `centre`), and moves the items so that no logit changes.
@@ -39,8 +46,8 @@ impl State {
 pub(super) struct Sweeper<'a> {
     pub problem: &'a Problem<'a>,
     tiles: &'a Tiles,
-    /// The share of each step that is taken.
-    pub rate: f32,
+    /// Whether the items' covariances move only part of the way.
+    pub damped: bool,
     of_models: Features,
     of_items: Features,
 }
@@ -50,7 +57,7 @@ impl<'a> Sweeper<'a> {
         Self {
             problem,
             tiles,
-            rate: 1.0,
+            damped: false,
             of_models: Features::default(),
             of_items: Features::default(),
         }
@@ -74,7 +81,7 @@ impl<'a> Sweeper<'a> {
         let kernel =
             Kernel::new(self.problem.link, state.models.layout, state.items.layout, &self.of_items);
         let models =
-            half_sweep(&mut state.models, &self.tiles.by_model, &kernel, &[prior], self.rate);
+            half_sweep(&mut state.models, &self.tiles.by_model, &kernel, &[prior], Pace::FULL);
 
         self.standardise(state, Some(&learned))?;
         let objective =
@@ -91,7 +98,13 @@ impl<'a> Sweeper<'a> {
             state.models.layout,
             &self.of_models,
         );
-        let outcome = half_sweep(&mut state.items, &self.tiles.by_item, &kernel, priors, self.rate);
+        let outcome = half_sweep(
+            &mut state.items,
+            &self.tiles.by_item,
+            &kernel,
+            priors,
+            if self.damped { Pace::DAMPED } else { Pace::FULL },
+        );
         let of_extras = extras::update(self.problem, &mut state.items, &outcome.statistics);
         (outcome, of_extras)
     }
