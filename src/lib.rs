@@ -24,5 +24,4 @@ pub use irt::rotation::Rotation;
 pub use irt::{Family, Fit, FitOptions, Method, Structure, fit};
 pub use observer::Observer;
 pub use read::{ColumnNames, Duplicates, Input, Limits, ReadOptions};
-pub use read::{ColumnNames, Duplicates, Input, Limits, ReadOptions};
 pub use report::{Column, Format, Table};

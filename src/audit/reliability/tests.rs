@@ -43,6 +43,7 @@ fn simulate(
 
 fn fit_of(items: Gaussians, traits: Gaussians, shape: Shape, catalogue: Items) -> Fit {
     Fit {
+        context: Default::default(),
         models: (0..traits.len()).map(|m| format!("m{m}")).collect(),
         items: catalogue,
         family: Default::default(),
