@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::Console;
 use super::input::InputArgs;
+use super::options::wrote;
 use crate::audit::pipelines::{AnswerKey, PipelineOptions, compare};
 use crate::error::Result;
 use crate::read::{self, Input, ReadOptions};
-use crate::report::output::Output;
-use crate::report::terminal::paragraph;
-use crate::report::{Format, pipelines};
+use crate::report::Format;
+use crate::report::pipelines::Invocation;
 
 /// Show how scores and ranks depend on the prompt, the extractor or the grader
 #[derive(clap::Args)]
@@ -62,11 +62,10 @@ impl Args {
         };
         let result = compare(records, &options, console)?;
         console.remarks(&result.origin);
-        let mut output = Output::new(&self.out, self.format, &result.origin.sources);
-        pipelines::stage(&result, &mut output)?;
-        output.commit(console)?;
+        let invocation = Invocation { command: &console.command, seed: self.seed };
+        let paths = result.write(&self.out, self.format, Some(invocation), console)?;
         console.summary(&result.summary());
-        console.summary(&format!("\n{}", paragraph("Wrote ", &self.out.display().to_string())));
+        console.summary(&format!("\n{}", wrote(&self.out, &paths)));
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::output::Output;
-use super::{Format, Table, diagnostics, reliability};
+use super::{Format, Table, diagnostics, figures, html, reliability};
 use crate::audit::constructs::{BenchmarkResult, ItemResult};
 use crate::audit::{Audit, Leaderboard};
 use crate::data::ItemVerdict;
@@ -55,6 +55,8 @@ impl Audit {
         observer.step("writing")?;
         let mut output = Output::new(folder, format, &self.fit.origin.sources);
         self.fit.stage(&mut output, &self.tables())?;
+        let galleries = figures::of_audit(self);
+        html::stage(&html::audit_page(self, &galleries, command), &galleries, &mut output)?;
         output.commit_listed(self.overview(command), observer)
     }
 

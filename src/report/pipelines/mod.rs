@@ -1,12 +1,24 @@
 //! The results of comparing pipelines, as tables, as files and as a terminal summary.
 
-mod summary;
+pub(super) mod summary;
 mod tables;
 
-use super::Table;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
 use super::output::Output;
-use crate::audit::pipelines::Pipelines;
+use super::{Format, Table, figures, html};
+use crate::audit::pipelines::{Comparison, Pipelines};
 use crate::error::Result;
+use crate::observer::Observer;
+
+/// How the command line asked for a comparison.
+#[derive(Clone, Copy)]
+pub(crate) struct Invocation<'a> {
+    pub command: &'a str,
+    pub seed: u64,
+}
 
 impl Pipelines {
     /// Every table, with the stem of the file that the command line writes it to.
@@ -18,16 +30,47 @@ impl Pipelines {
 
     /// The main results, in about one terminal screen.
     pub fn summary(&self) -> String {
-        summary::summary(&self.benchmarks)
+        summary::summary(self)
     }
 
     /// What may be wrong with the input, and what was left out of the comparison.
     pub fn warnings(&self) -> &[String] {
         &self.origin.warnings
     }
-}
 
-/// Stages every table, the empty ones too, so that a rerun leaves nothing stale.
-pub(crate) fn stage(pipelines: &Pipelines, output: &mut Output) -> Result<()> {
-    pipelines.tables().iter().try_for_each(|(name, table)| output.table(name, table))
+    /// Writes everything that `mirtle pipelines` does into a folder, and returns the paths.
+    pub fn save(&self, folder: impl AsRef<Path>, format: Format) -> Result<Vec<PathBuf>> {
+        self.write(folder.as_ref(), format, None, &())
+    }
+
+    pub(crate) fn write(
+        &self,
+        folder: &Path,
+        format: Format,
+        invocation: Option<Invocation>,
+        observer: &dyn Observer,
+    ) -> Result<Vec<PathBuf>> {
+        observer.step("writing")?;
+        let mut output = Output::new(folder, format, &self.origin.sources);
+        output.tables(&self.tables())?;
+        let galleries = figures::of_pipelines(self);
+        html::stage(&html::pipelines_page(self, &galleries, invocation), &galleries, &mut output)?;
+        let variants = self.benchmarks.iter().map(|b| (&b.name, json!(b.variants)));
+        let overview = json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "command": invocation.map(|run| run.command),
+            "seed": invocation.map(|run| run.seed),
+            "variants": variants.collect::<Value>(),
+            "notes": self.origin.notes,
+            "warnings": self.origin.warnings,
+        });
+        output.commit_listed(overview, observer)
+    }
+
+    /// The benchmarks, starting with the one whose ranking depends most on the pipeline.
+    pub(super) fn least_stable_first(&self) -> Vec<&Comparison> {
+        let mut all: Vec<_> = self.benchmarks.iter().map(|b| (b.flip_shares().1, b)).collect();
+        all.sort_by(|a, b| b.0.total_cmp(&a.0));
+        all.into_iter().map(|(_, benchmark)| benchmark).collect()
+    }
 }

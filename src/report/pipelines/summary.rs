@@ -1,6 +1,6 @@
 //! The one screen that `mirtle pipelines` prints.
 
-use crate::audit::pipelines::{Comparison, Finding, Gap, Kind};
+use crate::audit::pipelines::{Comparison, Finding, Gap, Kind, Pipelines};
 use crate::report::terminal::{columns, paragraph};
 use crate::words::{count, list, percent, thousands};
 
@@ -9,10 +9,8 @@ const MOST_FINDINGS: usize = 5;
 const MOST_GAPS: usize = 4;
 const LEADERS: usize = 5;
 
-pub(super) fn summary(all: &[Comparison]) -> String {
-    // The benchmarks whose rankings depend most on the pipeline come first.
-    let mut shown: Vec<&Comparison> = all.iter().collect();
-    shown.sort_by(|a, b| b.flip_shares().1.total_cmp(&a.flip_shares().1));
+pub(super) fn summary(pipelines: &Pipelines) -> String {
+    let (all, mut shown) = (&pipelines.benchmarks[..], pipelines.least_stable_first());
     shown.truncate(MOST_BENCHMARKS);
     let body = match all {
         [only] => format!("{}\n{}", in_words(only), leaders(only)),
@@ -33,15 +31,16 @@ fn more(rest: usize, table: &str) -> String {
 }
 
 /// A figure, or a dash where it is undefined.
-fn or_dash(value: f64, show: fn(f64) -> String) -> String {
+pub(in crate::report) fn or_dash(value: f64, show: fn(f64) -> String) -> String {
     if value.is_nan() { "-".into() } else { show(value) }
 }
 
-fn widest(b: &Comparison) -> usize {
+pub(in crate::report) fn widest(b: &Comparison) -> usize {
     (0..b.models.len()).max_by(|&x, &y| b.swing(x).total_cmp(&b.swing(y))).unwrap_or(0)
 }
 
-fn in_words(b: &Comparison) -> String {
+/// How far one benchmark's scores and ranks move.
+pub(in crate::report) fn sentences(b: &Comparison) -> Vec<String> {
     let (m, (flipped, significant)) = (widest(b), b.flip_shares());
     let (worst, best) = b.extremes(m);
     let mut lines = vec![format!(
@@ -76,9 +75,14 @@ fn in_words(b: &Comparison) -> String {
         let swings = b.factors.iter().map(|f| format!("{} {:.3}", f.factor, f.mean));
         lines.push(format!("Mean swing when one factor changes: {}.", list(swings, 5)));
     }
+    lines
+}
+
+fn in_words(b: &Comparison) -> String {
     let sizes = [(b.models.len(), "model"), (b.items, "item"), (b.variants.len(), "variant")];
     let title = format!("{}: {}", b.name, sizes.map(|(n, noun)| count(n, noun)).join(", "));
-    paragraph("", &title) + &lines.iter().map(|line| paragraph("  ", line)).collect::<String>()
+    paragraph("", &title)
+        + &sentences(b).iter().map(|line| paragraph("  ", line)).collect::<String>()
 }
 
 fn leaders(b: &Comparison) -> String {
@@ -147,17 +151,15 @@ fn winners(shown: &[&Comparison]) -> String {
 }
 
 /// Says so when an average takes in a variant that was found to be broken.
-fn averaged(shown: &[&Comparison]) -> &'static str {
+pub(in crate::report) fn averaged(shown: &[&Comparison]) -> &'static str {
     let broken = shown.iter().flat_map(|b| &b.findings).any(|f| f.kind <= Kind::Collapse);
     if broken { "the variants, the faulty ones included" } else { "the variants" }
 }
 
-fn gaps(all: &[Comparison]) -> String {
+/// Each gap between slices, the least stable first.
+pub(in crate::report) fn gap_sentences(all: &[Comparison]) -> Vec<String> {
     let overall = |b| Comparison::overall_gaps(b).map(move |gap| (b, gap));
     let mut gaps: Vec<(&Comparison, &Gap)> = all.iter().flat_map(overall).collect();
-    if gaps.is_empty() {
-        return String::new();
-    }
     let ends = |gap: &Gap| {
         let sizes = || gap.under.iter().map(|s| s.a - s.b);
         (sizes().fold(f64::NAN, f64::min), sizes().fold(f64::NAN, f64::max))
@@ -175,29 +177,37 @@ fn gaps(all: &[Comparison]) -> String {
             _ => "the sign holds, though not always beyond noise",
         };
         let (first, second) = &gap.slices;
-        paragraph(
-            "  ",
-            &format!(
-                "{}: {first} minus {second} runs from {low:+.3} to {high:+.3}; {verdict}.",
-                b.name
-            ),
-        )
+        format!("{}: {first} minus {second} runs from {low:+.3} to {high:+.3}; {verdict}.", b.name)
     };
-    let lines: String = gaps.iter().take(MOST_GAPS).map(line).collect();
+    gaps.iter().map(line).collect()
+}
+
+fn gaps(all: &[Comparison]) -> String {
+    let gaps = gap_sentences(all);
+    if gaps.is_empty() {
+        return String::new();
+    }
+    let lines: String = gaps.iter().take(MOST_GAPS).map(|line| paragraph("  ", line)).collect();
     format!("Slices\n{lines}{}", more(gaps.len().saturating_sub(MOST_GAPS), "pipeline_slices"))
 }
 
-fn findings(all: &[Comparison]) -> String {
+/// The findings of one benchmark, kind and variant together, the most serious group first.
+pub(in crate::report) fn finding_groups(all: &[Comparison]) -> Vec<(&str, &[Finding])> {
     let mut groups: Vec<(&str, &[Finding])> = Vec::new();
     for b in all {
         let alike = b.findings.chunk_by(|x, y| (x.kind, &x.variant) == (y.kind, &y.variant));
         groups.extend(alike.map(|group| (b.name.as_str(), group)));
     }
+    groups
+        .sort_by(|(_, a), (_, b)| a[0].kind.cmp(&b[0].kind).then(b[0].size.total_cmp(&a[0].size)));
+    groups
+}
+
+fn findings(all: &[Comparison]) -> String {
+    let groups = finding_groups(all);
     if groups.is_empty() {
         return "No findings: no variant shows a known fault.\n".into();
     }
-    groups
-        .sort_by(|(_, a), (_, b)| a[0].kind.cmp(&b[0].kind).then(b[0].size.total_cmp(&a[0].size)));
     let mut out = String::from("Findings\n");
     let mut explained: Vec<&str> = Vec::new();
     for (benchmark, group) in groups.iter().take(MOST_FINDINGS) {

@@ -1,0 +1,131 @@
+//! Scales, and the two frames that figures are drawn in: a plane, and a list of named rows.
+
+use super::svg::{CHARACTER, GRID, Point, Svg, WIDTH};
+
+const ROW: f64 = 17.0;
+/// The characters of a row's name.
+pub(super) const NAME_ROOM: usize = 28;
+pub(super) const MUTED: &str = r##"fill="#59636e""##;
+
+/// A linear map from values to pixels.
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
+    values: (f64, f64),
+    pixels: (f64, f64),
+    /// Whether ticks are whole numbers only.
+    whole: bool,
+}
+
+impl Scale {
+    /// Covers the finite ones of `values`.
+    pub fn over(values: impl IntoIterator<Item = f64>) -> Self {
+        let known = values.into_iter().filter(|value| value.is_finite());
+        let ends = known.map(|v| (v, v)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let (low, high) = ends.unwrap_or((0.0, 1.0));
+        let high = if high - low > 1e-9 { high } else { low + 1.0 };
+        Self { values: (low, high), pixels: (0.0, 1.0), whole: false }
+    }
+
+    /// With a margin at each end, so that no point sits on the frame.
+    pub fn padded(self) -> Self {
+        let (low, high) = self.values;
+        Self { values: (low - 0.04 * (high - low), high + 0.04 * (high - low)), ..self }
+    }
+
+    pub fn whole(self) -> Self {
+        Self { whole: true, ..self }
+    }
+
+    pub fn onto(self, from: f64, to: f64) -> Self {
+        Self { pixels: (from, to), ..self }
+    }
+
+    pub fn at(self, value: f64) -> f64 {
+        let Self { values: (low, high), pixels: (from, to), .. } = self;
+        from + (to - from) * (value - low) / (high - low)
+    }
+
+    /// Up to seven round values, each as its pixel and its label.
+    pub fn ticks(self) -> Vec<(f64, String)> {
+        let (low, high) = self.values;
+        let rough = ((high - low) / 6.0).max(if self.whole { 1.0 } else { 0.0 });
+        let unit = 10f64.powf(rough.log10().floor());
+        let step = unit * [1.0, 2.0, 5.0].into_iter().find(|m| m * unit >= rough).unwrap_or(10.0);
+        let decimals = (-step.log10() - 1e-9).ceil().max(0.0) as usize;
+        let multiples = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
+        // Counts and ranks start at one.
+        let values = multiples.map(|k| if self.whole && k == 0 { 1.0 } else { k as f64 * step });
+        values.map(|value| (self.at(value), format!("{value:.decimals$}"))).collect()
+    }
+}
+
+/// Two axes with a grid.
+#[derive(Clone, Copy)]
+pub(super) struct Plane {
+    pub x: Scale,
+    pub y: Scale,
+}
+
+impl Plane {
+    /// Draws the grid, `tall` pixels high, and each axis's title.
+    pub fn draw(svg: &mut Svg, tall: f64, x: (Scale, &str), y: (Scale, &str)) -> Self {
+        let (left, right, top, bottom) = (66.0, WIDTH - 14.0, 10.0, 10.0 + tall);
+        let plane = Self { x: x.0.onto(left, right), y: y.0.onto(bottom, top) };
+        for (at, label) in plane.y.ticks() {
+            svg.line(&[(left, at), (right, at)], GRID, 1.0);
+            svg.styled_text((left - 7.0, at), "end", &label, usize::MAX, MUTED);
+        }
+        horizontal_axis(svg, plane.x, (top, bottom), x.1);
+        svg.raw(format_args!(r#"<g class="y-title">"#));
+        svg.turned_text((9.0, (top + bottom) / 2.0), "middle", y.1, (tall / 5.5) as usize, 90);
+        svg.raw(format_args!("</g>"));
+        plane
+    }
+
+    pub fn at(self, x: f64, y: f64) -> Point {
+        (self.x.at(x), self.y.at(y))
+    }
+}
+
+fn horizontal_axis(svg: &mut Svg, scale: Scale, (top, bottom): (f64, f64), title: &str) {
+    for (at, label) in scale.ticks() {
+        svg.line(&[(at, top), (at, bottom)], GRID, 1.0);
+        svg.styled_text((at, bottom + 12.0), "middle", &label, usize::MAX, MUTED);
+    }
+    let middle = (scale.pixels.0 + scale.pixels.1) / 2.0;
+    let room = (2.0 * (WIDTH - middle) / 5.8) as usize;
+    svg.styled_text((middle, bottom + 31.0), "middle", title, room, r#"class="x-title""#);
+    svg.height = bottom + 44.0;
+}
+
+/// Named rows along one scale.
+#[derive(Clone, Copy)]
+pub(super) struct Rows {
+    x: Scale,
+}
+
+impl Rows {
+    /// Draws the axis, and each row's name on its left and remark on its right.
+    pub fn draw(svg: &mut Svg, rows: &[(&str, String)], (scale, title): (Scale, &str)) -> Self {
+        let left = name_width(rows.iter().map(|row| row.0)) + 8.0;
+        let right = WIDTH - name_width(rows.iter().map(|row| row.1.as_str())) - 4.0;
+        let frame = Self { x: scale.onto(left, right) };
+        horizontal_axis(svg, frame.x, (4.0, 6.0 + ROW * rows.len() as f64), title);
+        for (row, (name, remark)) in rows.iter().enumerate() {
+            let y = frame.at(row, 0.0).1;
+            svg.styled_text((left - 8.0, y), "end", name, NAME_ROOM, "");
+            svg.styled_text((WIDTH - 2.0, y), "end", remark, NAME_ROOM, MUTED);
+        }
+        frame
+    }
+
+    pub fn at(self, row: usize, value: f64) -> Point {
+        (self.x.at(value), 5.0 + ROW * (row as f64 + 0.5))
+    }
+}
+
+/// The pixels that the longest of some names needs.
+pub(super) fn name_width<'a>(names: impl IntoIterator<Item = &'a str>) -> f64 {
+    let longest = names.into_iter().map(|name| name.chars().count()).max().unwrap_or(0);
+    10.0 + CHARACTER * longest.min(NAME_ROOM) as f64
+}

@@ -1,0 +1,149 @@
+//! Figures of what is measured: benchmarks against constructs, and items on two construct axes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Figure;
+use super::chart::{NAME_ROOM, Plane, Scale, name_width};
+use super::svg::{CHARACTER, GREY, INK, Mark, PALETTE, Svg, WIDTH, colour};
+use crate::audit::Audit;
+use crate::audit::constructs::BenchmarkResult;
+use crate::words::thousands;
+
+const MOST_BENCHMARKS: usize = 40;
+const CELL_HEIGHT: f64 = 23.0;
+const HEADER_ROOM: usize = 18;
+
+pub(super) fn heat_map(audit: &Audit) -> Figure {
+    let (all, axes) = (audit.worst_first(), &audit.judgement.axes.list);
+    let shown: Vec<&BenchmarkResult> =
+        all.iter().take(MOST_BENCHMARKS).map(|rows| &rows[0]).collect();
+    let mut svg =
+        Svg::new("Heat map of the correlation of each benchmark's score with each construct");
+    let left = name_width(shown.iter().map(|result| result.benchmark.as_str())) + 6.0;
+    let cell = ((WIDTH - left - 2.0) / axes.len() as f64).clamp(40.0, 150.0);
+    let longest = axes.iter().map(|axis| axis.name.chars().count()).max().unwrap_or(0);
+    let header = CHARACTER * longest.min(HEADER_ROOM) as f64;
+    let upright = header < cell;
+    let top = if upright { 24.0 } else { header + 14.0 };
+    for (k, axis) in axes.iter().enumerate() {
+        let x = left + cell * (k as f64 + 0.5);
+        if upright {
+            svg.styled_text((x, 11.0), "middle", &axis.name, HEADER_ROOM, "");
+        } else {
+            svg.turned_text((x, top - 6.0), "start", &axis.name, HEADER_ROOM, 90);
+        }
+    }
+    for (row, result) in shown.iter().enumerate() {
+        let y = top + CELL_HEIGHT * row as f64;
+        svg.styled_text(
+            (left - 6.0, y + CELL_HEIGHT / 2.0),
+            "end",
+            &result.benchmark,
+            NAME_ROOM,
+            "",
+        );
+        for (k, r) in result.correlations.iter().enumerate() {
+            heat_cell(&mut svg, (left + cell * k as f64, y), cell, r.value, result.own == Some(k));
+        }
+    }
+    svg.width = WIDTH.max(left + cell * axes.len() as f64 + 2.0);
+    svg.height = top + CELL_HEIGHT * shown.len() as f64 + 4.0;
+    let note = (shown.len() < all.len()).then(|| {
+        format!(
+            "The {} with the worst verdicts, of {} benchmarks.",
+            shown.len(),
+            thousands(all.len())
+        )
+    });
+    Figure::new("", svg, note.unwrap_or_default())
+}
+
+/// White at 0, deepening to blue at 1 and to orange at -1, and always light enough for dark text.
+fn heat_cell(svg: &mut Svg, (x, y): (f64, f64), width: f64, r: f64, stated: bool) {
+    let end = if r < 0.0 { [236.0, 140.0, 62.0] } else { [84.0, 163.0, 214.0] };
+    let depth = if r.is_finite() { r.abs().powf(1.5) } else { 0.0 };
+    let [red, green, blue] = end.map(|end: f64| (248.0 + (end - 248.0) * depth) as u8);
+    svg.raw(format_args!(
+        r##"<rect x="{:.1}" y="{:.1}" width="{:.1}" height="{}" rx="2" fill="#{red:02x}{green:02x}{blue:02x}" stroke="{}" stroke-width="1.3"/>"##,
+        x + 1.5,
+        y + 1.5,
+        width - 3.0,
+        CELL_HEIGHT - 3.0,
+        if stated { INK } else { "none" }
+    ));
+    let label = if r.is_finite() { format!("{r:.2}") } else { "–".into() };
+    svg.text((x + width / 2.0, y + CELL_HEIGHT / 2.0), "middle", &label);
+}
+
+/// The two axes that most items are torn between. With only one axis, there is no second.
+pub(in crate::report) fn map_axes(audit: &Audit) -> (usize, Option<usize>) {
+    let axes = &audit.judgement.axes;
+    let mut torn: BTreeMap<(usize, usize), usize> = BTreeMap::new();
+    for (item, own) in audit.judgement.items.iter().zip(&axes.own) {
+        if let Some((own, rival)) = own.zip(item.rival) {
+            *torn.entry((own.min(rival), own.max(rival))).or_default() += 1;
+        }
+    }
+    let most = torn.into_iter().max_by_key(|&(_, items)| items);
+    most.map_or((0, (axes.list.len() > 1).then_some(1)), |((a, b), _)| (a, Some(b)))
+}
+
+/// Each benchmark's place in the palette. Those with the worst verdicts get its colours, and the
+/// rest share the place after its end.
+pub(in crate::report) fn item_colours(audit: &Audit) -> BTreeMap<&str, usize> {
+    let benchmarks = audit.worst_first().into_iter().map(|rows| rows[0].benchmark.as_str());
+    benchmarks.enumerate().map(|(place, name)| (name, place.min(PALETTE.len()))).collect()
+}
+
+/// One path for each colour and mark. The page's script redraws these for other axes, from the
+/// `data-` attributes.
+pub(super) fn item_map(audit: &Audit) -> Figure {
+    let (axes, (across, up)) = (&audit.judgement.axes.list, map_axes(audit));
+    let title = |k: usize| format!("Correlation with {}", axes[k].name);
+    let mut svg = Svg::new("Scatter plot of the items' correlations with two constructs");
+    let both_ways = Scale::over([-1.0, 1.0]);
+    let means = Scale::over(audit.judgement.items.iter().map(|item| item.mean));
+    let (y, y_title) = up.map_or((means, "Mean score".into()), |k| (both_ways, title(k)));
+    let plane = Plane::draw(&mut svg, 380.0, (both_ways, &title(across)), (y, &y_title));
+    let ((left, bottom), (right, top)) = (plane.at(-1.0, -1.0), plane.at(1.0, 1.0));
+    if up.is_some() {
+        svg.line(&[plane.at(0.0, -1.0), plane.at(0.0, 1.0)], GREY, 1.0);
+        svg.line(&[plane.at(-1.0, 0.0), plane.at(1.0, 0.0)], GREY, 1.0);
+    }
+    let colours = item_colours(audit);
+    // Sets of whole pixels, so that the size of the figure has a bound whatever the number of items.
+    let mut layers = vec![[BTreeSet::new(), BTreeSet::new()]; PALETTE.len() + 1];
+    for (item, result) in audit.suite.items.list.iter().zip(&audit.judgement.items) {
+        let r = |k: usize| result.correlations[k].0;
+        let (x, y) = plane.at(r(across), up.map_or(result.mean, r));
+        if (x + y).is_finite() {
+            layers[colours[item.benchmark.as_str()]][usize::from(result.verdict.is_flagged())]
+                .insert((x.round() as i32, y.round() as i32));
+        }
+    }
+    svg.raw(format_args!(
+        r#"<g data-frame="{left} {right} {bottom} {top}" fill="none" stroke-linecap="round">"#
+    ));
+    for (flagged, shape, width, opacity) in
+        [(0, "h.1", 3.6, 0.55), (1, "m-2-2l4 4m0-4l-4 4", 1.1, 0.9)]
+    {
+        for (place, layer) in layers.iter().enumerate().rev() {
+            svg.raw(format_args!(
+                r#"<path data-colour="{place}" data-flagged="{flagged}" data-shape="{shape}" stroke="{}" stroke-width="{width}" stroke-opacity="{opacity}" d=""#,
+                colour(place)
+            ));
+            layer[flagged].iter().for_each(|(x, y)| svg.raw(format_args!("M{x} {y}{shape}")));
+            svg.raw(format_args!(r#""/>"#));
+        }
+    }
+    svg.raw(format_args!("</g>"));
+    let named: BTreeMap<usize, &str> = colours
+        .iter()
+        .map(|(&name, &place)| {
+            (place, if place < PALETTE.len() { name } else { "other benchmarks" })
+        })
+        .collect();
+    let entries = named.into_iter().map(|(place, name)| (Mark::Dot, colour(place), name));
+    svg.legend(entries.chain([(Mark::Cross, INK, "flagged item")]));
+    Figure::new("", svg, "")
+}

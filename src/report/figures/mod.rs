@@ -1,0 +1,115 @@
+//! The figures, as SVG that serves both inside the HTML report and as files of its own.
+
+mod chart;
+mod constructs;
+mod models;
+mod pipelines;
+mod precision;
+mod svg;
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::output::Output;
+use crate::audit::Audit;
+use crate::audit::constructs::BenchmarkResult;
+use crate::audit::pipelines::{Comparison, Pipelines};
+use crate::error::Result;
+
+pub(super) use constructs::{item_colours, map_axes};
+
+/// A figure that is drawn once for each benchmark or construct is drawn for at most this many.
+const MOST_CHOICES: usize = 24;
+const LONGEST_STEM: usize = 60;
+
+/// One picture.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Figure {
+    /// The benchmark or construct that it shows; empty when it is the only one of its kind.
+    pub choice: String,
+    pub svg: String,
+    /// What it leaves out, or why to be careful with it.
+    pub note: String,
+}
+
+impl Figure {
+    fn new(choice: &str, svg: svg::Svg, note: impl Into<String>) -> Self {
+        Self { choice: choice.into(), svg: svg.finish(), note: note.into() }
+    }
+}
+
+/// The figures of one kind.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Gallery {
+    /// Starts the names of its files, and is what the templates call it.
+    pub kind: &'static str,
+    pub figures: Vec<Figure>,
+    /// Whether there were more than [`MOST_CHOICES`] to draw.
+    pub cut: bool,
+}
+
+impl Gallery {
+    fn new(kind: &'static str, figures: impl IntoIterator<Item = Figure>) -> Self {
+        let mut figures: Vec<Figure> = figures.into_iter().take(MOST_CHOICES + 1).collect();
+        let cut = figures.len() > MOST_CHOICES;
+        figures.truncate(MOST_CHOICES);
+        Self { kind, figures, cut }
+    }
+}
+
+impl Audit {
+    /// Each benchmark's result followed by its subsets', the worst verdict first and then the most confounded.
+    pub(super) fn worst_first(&self) -> Vec<&[BenchmarkResult]> {
+        let mut all: Vec<_> =
+            self.judgement.benchmarks.chunk_by(|a, b| a.benchmark == b.benchmark).collect();
+        let share = |whole: &BenchmarkResult| whole.confounded as f64 / whole.items as f64;
+        all.sort_by(|a, b| {
+            a[0].verdict.cmp(&b[0].verdict).then(share(&b[0]).total_cmp(&share(&a[0])))
+        });
+        all
+    }
+}
+
+pub(super) fn of_audit(audit: &Audit) -> Vec<Gallery> {
+    vec![
+        Gallery::new("heat-map", [constructs::heat_map(audit)]),
+        Gallery::new("item-map", [constructs::item_map(audit)]),
+        Gallery::new("traits", models::traits(audit)),
+        Gallery::new("leaderboard", models::leaderboards(audit)),
+        Gallery::new("information", precision::information(audit)),
+        Gallery::new("spread", precision::spreads(audit)),
+        Gallery::new("dimensions", precision::dimensions(audit)),
+    ]
+}
+
+pub(super) fn of_pipelines(all: &Pipelines) -> Vec<Gallery> {
+    let each = |draw: fn(&Comparison) -> Figure| all.least_stable_first().into_iter().map(draw);
+    vec![
+        Gallery::new("scores", each(pipelines::scores)),
+        Gallery::new("ranks", each(pipelines::ranks)),
+    ]
+}
+
+/// Stages each figure as `figures/KIND.svg` or `figures/KIND-CHOICE.svg`.
+pub(super) fn stage(galleries: &[Gallery], output: &mut Output) -> Result<()> {
+    let mut taken = BTreeSet::new();
+    for gallery in galleries {
+        for figure in &gallery.figures {
+            let mut stem = file_stem(&format!("{} {}", gallery.kind, figure.choice));
+            while !taken.insert(stem.clone()) {
+                stem += &format!("-{}", taken.len());
+            }
+            output.file(format!("figures/{stem}.svg"), |out| writeln!(out, "{}", figure.svg))?;
+        }
+    }
+    Ok(())
+}
+
+/// Lower-case ASCII words joined by hyphens, which every file system takes and none confuses.
+fn file_stem(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let mut stem = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    stem.truncate(LONGEST_STEM);
+    stem.to_ascii_lowercase()
+}

@@ -1,0 +1,166 @@
+//! Writing SVG. Style is in attributes, which drawing programs and PDF converters all understand.
+
+use std::fmt::{Arguments, Write};
+
+/// Narrow enough that 12-pixel text can still be read when a phone scales the figure down.
+pub(super) const WIDTH: f64 = 480.0;
+/// A generous mean width of a character.
+pub(super) const CHARACTER: f64 = 6.3;
+
+pub(super) const INK: &str = "#1f2933";
+pub(super) const GREY: &str = "#a9b1ba";
+pub(super) const GRID: &str = "#e6e9ed";
+pub(super) const BLUE: &str = "#0072b2";
+pub(super) const RED: &str = "#d55e00";
+/// Okabe and Ito's colours for colour-blind readers, less the yellow, which is faint on white.
+pub(super) const PALETTE: [&str; 6] = [RED, BLUE, "#009e73", "#e69f00", "#cc79a7", "#56b4e9"];
+
+pub(super) type Point = (f64, f64);
+
+/// The palette's colour at `index`, or grey beyond its end.
+pub(super) fn colour(index: usize) -> &'static str {
+    PALETTE.get(index).unwrap_or(&GREY)
+}
+
+/// The shape of a point, so that colour is never the only difference between two.
+#[derive(Clone, Copy)]
+pub(super) enum Mark {
+    Dot,
+    Square,
+    Triangle,
+    Diamond,
+    Cross,
+    Ring,
+    /// A stretch of line with this dash pattern, for legends.
+    Dash(&'static str),
+}
+
+/// A picture being drawn. Whatever draws below `height` raises it.
+pub(super) struct Svg {
+    label: String,
+    body: String,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Svg {
+    /// `label` is what a screen reader says of it.
+    pub fn new(label: &str) -> Self {
+        Self { label: escape(label), body: String::new(), width: WIDTH, height: 0.0 }
+    }
+
+    /// Adds markup, which must hold none of the user's text.
+    pub fn raw(&mut self, markup: Arguments) {
+        // Writing to a string cannot fail.
+        let _ = self.body.write_fmt(markup);
+    }
+
+    /// Text centred vertically on `y`. `anchor` is `start`, `middle` or `end`.
+    pub fn text(&mut self, at: Point, anchor: &str, text: &str) {
+        self.styled_text(at, anchor, text, usize::MAX, "");
+    }
+
+    /// Text of at most `room` characters, with the whole of it as a tooltip if it is longer.
+    pub fn styled_text(
+        &mut self,
+        (x, y): Point,
+        anchor: &str,
+        text: &str,
+        room: usize,
+        style: &str,
+    ) {
+        let short = shorten(text, room);
+        let tip =
+            if short == text { String::new() } else { format!("<title>{}</title>", escape(text)) };
+        self.raw(format_args!(
+            r#"<text x="{x:.1}" y="{:.1}" text-anchor="{anchor}" {style}>{}{tip}</text>"#,
+            y + 4.0,
+            escape(&short)
+        ));
+    }
+
+    /// Text turned anticlockwise about its anchor.
+    pub fn turned_text(&mut self, at: Point, anchor: &str, text: &str, room: usize, degrees: u8) {
+        let turn = format!(r#"transform="rotate(-{degrees} {:.1} {:.1})""#, at.0, at.1);
+        self.styled_text(at, anchor, text, room, &turn);
+    }
+
+    /// A line through those of `points` that are known.
+    pub fn line(&mut self, points: &[Point], colour: &str, width: f64) {
+        self.dashed_line(points, colour, width, "none");
+    }
+
+    pub fn dashed_line(&mut self, points: &[Point], colour: &str, width: f64, dashes: &str) {
+        self.body += r#"<polyline points=""#;
+        for (x, y) in points.iter().filter(|(x, y)| (x + y).is_finite()) {
+            self.raw(format_args!("{x:.1},{y:.1} "));
+        }
+        self.raw(format_args!(
+            r#"" fill="none" stroke="{colour}" stroke-width="{width}" stroke-dasharray="{dashes}"/>"#
+        ));
+    }
+
+    /// A point, unless its place is unknown. `tip` may be empty.
+    pub fn mark(&mut self, (x, y): Point, mark: Mark, colour: &str, tip: &str) {
+        let circle = "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0";
+        let (outline, fill) = match mark {
+            _ if !(x + y).is_finite() => return,
+            Mark::Dot => (circle, colour),
+            Mark::Ring => (circle, "#fff"),
+            Mark::Square => ("m-3-3h6v6h-6z", colour),
+            Mark::Triangle => ("m0-4l4 7h-8z", colour),
+            Mark::Diamond => ("m0-4l4 4l-4 4l-4-4z", colour),
+            Mark::Cross => ("m-3-3l6 6m0-6l-6 6", "none"),
+            Mark::Dash(dashes) => {
+                return self.dashed_line(&[(x - 10.0, y), (x + 8.0, y)], colour, 2.0, dashes);
+            }
+        };
+        self.raw(format_args!(
+            r#"<path d="M{x:.1} {y:.1}{outline}" fill="{fill}" stroke="{colour}" stroke-width="1.3">"#
+        ));
+        if !tip.is_empty() {
+            self.raw(format_args!("<title>{}</title>", escape(tip)));
+        }
+        self.body += "</path>";
+    }
+
+    /// Adds a key below everything else, on as many lines as it needs.
+    pub fn legend<'a>(&mut self, entries: impl IntoIterator<Item = (Mark, &'a str, &'a str)>) {
+        const ROOM: usize = 32;
+        let mut x = f64::INFINITY;
+        self.body += r#"<g class="legend">"#;
+        for (mark, colour, name) in entries {
+            let width = 30.0 + CHARACTER * name.chars().count().min(ROOM) as f64;
+            if x + width > self.width {
+                (x, self.height) = (12.0, self.height + 19.0);
+            }
+            self.mark((x, self.height - 9.0), mark, colour, "");
+            self.styled_text((x + 11.0, self.height - 9.0), "start", name, ROOM, "");
+            x += width;
+        }
+        self.body += "</g>";
+    }
+
+    pub fn finish(self) -> String {
+        let Self { label, body, width, height } = self;
+        format!(
+            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0}" height="{height:.0}" viewBox="0 0 {width:.0} {height:.0}" role="img" aria-label="{label}" font-family="Helvetica, Arial, sans-serif" font-size="12" fill="{INK}"><rect width="100%" height="100%" fill="#fff"/>{body}</svg>"##
+        )
+    }
+}
+
+/// Text as XML. Characters that XML cannot hold become spaces.
+fn escape(text: &str) -> String {
+    let plain = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+    plain.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// Cuts from the middle, because related models differ at the end of their names.
+fn shorten(text: &str, room: usize) -> String {
+    let characters: Vec<char> = text.chars().collect();
+    if characters.len() <= room {
+        return text.into();
+    }
+    let (head, tail) = (room / 3, room - room / 3 - 1);
+    characters[..head].iter().chain(&['…']).chain(&characters[characters.len() - tail..]).collect()
+}

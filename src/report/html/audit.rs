@@ -1,0 +1,141 @@
+//! The page of an audit: its verdicts in plain words.
+
+use serde_json::{Value, json};
+
+use super::explorer;
+use crate::audit::Audit;
+use crate::audit::constructs::BenchmarkResult;
+use crate::data::BenchmarkVerdict::{
+    self, InsufficientEvidence, MeasuresConstruct, MeasuresOther, Mixed,
+};
+use crate::report::figures::{self, Gallery};
+use crate::words::{count, percent, thousands};
+
+/// The page aims just under 10 MB.
+const SIZE: usize = 9_700_000;
+/// The subsets listed, over all benchmarks.
+const MOST_SUBSETS: usize = 600;
+const SCRIPTS: [&str; 4] = [
+    include_str!("page/items.js"),
+    include_str!("page/detail.js"),
+    include_str!("page/explorer.js"),
+    include_str!("page/map.js"),
+];
+
+impl Audit {
+    /// The report as one self-contained web page, which [`save`](Self::save) writes as `report.html`.
+    pub fn html(&self) -> String {
+        page(self, &figures::of_audit(self), "")
+    }
+}
+
+pub(in crate::report) fn page(audit: &Audit, galleries: &[Gallery], command: &str) -> String {
+    let mut page = super::render("audit", context(audit, command), galleries, &audit.fit.origin);
+    // The items come last, so that the verdicts show at once and the items can take the room that is left.
+    let data = explorer::data(audit, SIZE.saturating_sub(page.len()));
+    let scripts = format!(
+        "<script id=\"data\" type=\"application/json\">{data}</script>\n<script>\n{}</script>\n",
+        SCRIPTS.join("\n")
+    );
+    page.insert_str(page.rfind("</body>").unwrap_or(page.len()), &scripts);
+    page
+}
+
+fn context(audit: &Audit, command: &str) -> Value {
+    let (judgement, fit, benchmarks) = (&audit.judgement, &audit.fit, audit.worst_first());
+    let with = |verdict| benchmarks.iter().filter(|rows| rows[0].verdict == verdict).count();
+    let subsets_each = (MOST_SUBSETS / benchmarks.len().max(1)).max(3);
+    let axes = judgement.axes.list.iter().map(|axis| {
+        json!({ "name": axis.name, "hint": axis.hint, "defined_by": crate::words::list(&axis.defined_by, 8) })
+    });
+    let findings = audit.findings.iter().map(|f| json!({ "text": f.text, "advice": f.advice }));
+    let fitted = [Some(fit.headline()), fit.dimension_evidence(), fit.structure_evidence()];
+    json!({
+        "headline": headline(benchmarks.len(), with, !audit.suite.items.constructs().is_empty()),
+        "models": audit.suite.models.len(),
+        "effective_models": judgement.effective_models.round() as usize,
+        "item_count": judgement.items.len(),
+        "flagged": judgement.items.iter().filter(|item| item.verdict.is_flagged()).count(),
+        "fdr": percent(audit.options.fdr),
+        "benchmarks": benchmarks.iter().map(|rows| benchmark(audit, rows, subsets_each)).collect::<Value>(),
+        "troubled": benchmarks.len() - with(MeasuresConstruct),
+        "findings": findings.collect::<Value>(),
+        "axes": axes.collect::<Value>(),
+        "exploratory": judgement.axes.exploratory,
+        "dims": fit.parameters.dims(),
+        "converged": fit.parameters.convergence.converged,
+        "fit": fitted.into_iter().flatten().collect::<Vec<_>>().join(" "),
+        "command": command,
+        "seed": fit.seed,
+    })
+}
+
+/// The answer in one sentence.
+fn headline(total: usize, with: impl Fn(BenchmarkVerdict) -> usize, stated: bool) -> String {
+    let (other, mixed, unsure) = (with(MeasuresOther), with(Mixed), with(InsufficientEvidence));
+    let some = |n: usize| match (n, total) {
+        (_, 1) => "This benchmark".into(),
+        _ if n == total => format!("All {}", count(total, "benchmark")),
+        _ => format!("{} of {}", thousands(n), count(total, "benchmark")),
+    };
+    let verb = |n: usize| if n == 1 { "measures" } else { "measure" };
+    let aim = |n: usize| match n {
+        _ if !stated => "the suite's main trait",
+        1 => "what it claims to",
+        _ => "what they claim to",
+    };
+    let sound = total - unsure;
+    match (other, mixed) {
+        (0, 0) if sound == 0 => "These results cannot settle what is being measured".into(),
+        (0, 0) if unsure == 0 => format!("{} {} {}", some(sound), verb(sound), aim(sound)),
+        (0, 0) => format!(
+            "{} {} {}; the data cannot say for the rest",
+            some(sound),
+            verb(sound),
+            aim(sound)
+        ),
+        (0, _) => format!("{} only partly {} {}", some(mixed), verb(mixed), aim(mixed)),
+        _ => {
+            let verb = if other == 1 { "does" } else { "do" };
+            let more = (mixed > 0).then(|| format!(", and {} more only partly", thousands(mixed)));
+            format!("{} {verb} not measure {}{}", some(other), aim(other), more.unwrap_or_default())
+        }
+    }
+}
+
+/// A benchmark's line, with those of its subsets, worst first.
+fn benchmark(audit: &Audit, rows: &[BenchmarkResult], most_subsets: usize) -> Value {
+    let mut subsets: Vec<_> = rows[1..].iter().filter(|s| s.items < rows[0].items).collect();
+    subsets.sort_by_key(|subset| subset.verdict);
+    let mut whole = line(audit, &rows[0]);
+    whole["subsets"] =
+        subsets.iter().take(most_subsets).map(|subset| line(audit, subset)).collect();
+    whole["more_subsets"] = json!(subsets.len().saturating_sub(most_subsets));
+    whole
+}
+
+fn line(audit: &Audit, result: &BenchmarkResult) -> Value {
+    let link = |axis: usize| {
+        let r = result.correlations[axis];
+        let place = |r: f64| (50.0 + 50.0 * r).round() as i64;
+        (r.value + r.low + r.high).is_finite().then(|| {
+            json!({
+                "name": audit.judgement.axes.list[axis].name,
+                "against": r.value < 0.0,
+                "value": format!("{:.2}", r.value),
+                "interval": format!("{:.2} to {:.2}", r.low, r.high),
+                "places": ([r.low, r.value, r.high].map(place)),
+            })
+        })
+    };
+    json!({
+        "name": if result.subset.is_empty() { &result.benchmark } else { &result.subset },
+        "construct": result.construct,
+        "verdict": result.verdict.name(),
+        "measures": result.measures.iter().filter_map(|&axis| link(axis)).collect::<Value>(),
+        "own": result.own.and_then(link),
+        "size": result.items,
+        "flagged": percent((result.confounded + result.reversed) as f64 / result.items as f64),
+        "reason": result.reason,
+    })
+}

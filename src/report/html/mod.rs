@@ -1,0 +1,73 @@
+//! `report.html`: one file that holds its own style, script, figures and data.
+
+mod answers;
+mod audit;
+mod explorer;
+mod pipelines;
+mod texts;
+
+use minijinja::{AutoEscape, Environment};
+use serde_json::{Value, json};
+
+use super::figures::{self, Gallery};
+use super::output::Output;
+use crate::data::Origin;
+use crate::error::Result;
+use crate::words::thousands;
+
+pub(super) use audit::page as audit_page;
+pub(super) use pipelines::page as pipelines_page;
+
+const TEMPLATES: [(&str, &str); 5] = [
+    ("base", include_str!("page/base.html")),
+    ("parts", include_str!("page/parts.html")),
+    ("audit", include_str!("page/audit.html")),
+    ("explorer", include_str!("page/explorer.html")),
+    ("pipelines", include_str!("page/pipelines.html")),
+];
+const STYLE: &str = include_str!("page/style.css");
+const SCRIPT: &str = include_str!("page/page.js");
+const MOST_SOURCES: usize = 200;
+
+/// Stages `report.html` and the files of its figures.
+pub(super) fn stage(page: &str, galleries: &[Gallery], output: &mut Output) -> Result<()> {
+    output.file("report.html", |out| out.write_all(page.as_bytes()))?;
+    figures::stage(galleries, output)
+}
+
+/// Fills a template. `context` gains what every page shows: the figures and where the data came from.
+fn render(template: &str, mut context: Value, galleries: &[Gallery], origin: &Origin) -> String {
+    let sources = origin.sources.iter().take(MOST_SOURCES);
+    context["sources"] = sources
+        .map(|source| json!({ "path": source.path.to_string_lossy(), "checksum": source.checksum }))
+        .collect();
+    context["more_sources"] = json!(origin.sources.len().saturating_sub(MOST_SOURCES));
+    context["notes"] = origin.notes.iter().map(|note| sentence(note)).collect();
+    context["warnings"] = origin.warnings.iter().map(|warning| sentence(warning)).collect();
+    context["galleries"] = galleries.iter().map(|gallery| (gallery.kind, json!(gallery))).collect();
+    context["version"] = json!(env!("CARGO_PKG_VERSION"));
+    context["style"] = json!(STYLE);
+    context["script"] = json!(SCRIPT);
+
+    let mut environment = Environment::new();
+    environment.set_auto_escape_callback(|_| AutoEscape::Html);
+    environment.set_trim_blocks(true);
+    environment.set_lstrip_blocks(true);
+    environment.add_filter("thousands", thousands);
+    environment.add_filter("count", |n: usize, noun: &str| crate::words::count(n, noun));
+    TEMPLATES
+        .iter()
+        .try_for_each(|(name, source)| environment.add_template(name, source))
+        .and_then(|()| environment.get_template(template)?.render(context))
+        .expect("the templates are built in, and the tests render them")
+}
+
+/// A remark, which the terminal prints after "warning:", as a sentence of its own. It may start
+/// with a name, so only a plain word gains a capital.
+fn sentence(remark: &str) -> String {
+    let mut text = format!("{}.", remark.trim_end_matches('.'));
+    if remark.split(' ').next().is_some_and(|word| word.bytes().all(|b| b.is_ascii_lowercase())) {
+        text[..1].make_ascii_uppercase();
+    }
+    text
+}

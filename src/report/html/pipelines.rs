@@ -1,0 +1,114 @@
+//! The page of a comparison of pipelines.
+
+use serde_json::{Value, json};
+
+use crate::audit::pipelines::{Comparison, Finding, Kind, Pipelines};
+use crate::report::figures::{self, Gallery};
+use crate::report::pipelines::Invocation;
+use crate::report::pipelines::summary::{
+    averaged, finding_groups, gap_sentences, or_dash, sentences, widest,
+};
+use crate::words::{count, list, percent, thousands};
+
+const MOST_FINDINGS: usize = 100;
+const MOST_GAPS: usize = 20;
+const LEADERS: usize = 10;
+
+impl Pipelines {
+    /// The report as one self-contained web page, which [`save`](Self::save) writes as `report.html`.
+    pub fn html(&self) -> String {
+        page(self, &figures::of_pipelines(self), None)
+    }
+}
+
+pub(in crate::report) fn page(
+    pipelines: &Pipelines,
+    galleries: &[Gallery],
+    invocation: Option<Invocation>,
+) -> String {
+    let all = pipelines.least_stable_first();
+    let (findings, gaps) =
+        (finding_groups(&pipelines.benchmarks), gap_sentences(&pipelines.benchmarks));
+    let shown = findings.iter().take(MOST_FINDINGS);
+    let context = json!({
+        "headline": headline(&all),
+        "benchmarks": all.iter().copied().map(benchmark).collect::<Value>(),
+        "findings": shown.map(|(name, group)| finding((all.len() > 1).then_some(name), group)).collect::<Value>(),
+        "more_findings": findings.len() > MOST_FINDINGS,
+        "gaps": gaps[..gaps.len().min(MOST_GAPS)],
+        "more_gaps": gaps.len() > MOST_GAPS,
+        "command": invocation.map(|run| run.command),
+        "seed": invocation.map(|run| run.seed),
+    });
+    super::render("pipelines", context, galleries, &pipelines.origin)
+}
+
+fn headline(all: &[&Comparison]) -> String {
+    let moved = all.iter().filter(|b| b.flip_shares().1 > 0.0).count();
+    match (all, moved) {
+        (_, 0) => "No two models swap places beyond noise when the pipeline changes".into(),
+        ([only], _) => format!(
+            "On {}, the pipeline decides which model is ahead in {} of {}",
+            only.name,
+            thousands(only.pairs.iter().filter(|pair| pair.significant).count()),
+            count(only.pairs.len(), "pair")
+        ),
+        _ => format!(
+            "The pipeline changes the ranking on {} of {}",
+            thousands(moved),
+            count(all.len(), "benchmark")
+        ),
+    }
+}
+
+fn benchmark(b: &Comparison) -> Value {
+    let (flipped, significant) = b.flip_shares();
+    let leaders = b.leaderboard.iter().take(LEADERS).map(|s| {
+        json!({
+            "rank": s.rank,
+            "model": b.models[s.model],
+            "score": format!("{:.3}", s.score),
+            "interval": if s.low.is_nan() { String::new() } else { format!("{:.3} to {:.3}", s.low, s.high) },
+            "ranks": b.rank_range(s.model),
+            "ties": s.tied_with.len(),
+        })
+    });
+    json!({
+        "name": b.name,
+        "models": b.models.len(),
+        "size": b.items,
+        "variants": b.variants.len(),
+        "variant_names": list(&b.variants, 12),
+        "verdict": if significant > 0.0 { "flips" } else if flipped > 0.0 { "noise" } else { "holds" },
+        "swing": format!("{:.3}", b.swing(widest(b))),
+        "flipped": percent(flipped),
+        "significant": if significant > 0.0 && significant < 0.005 { "under 1%".into() } else { percent(significant) },
+        "share": or_dash(b.components.pipeline_share(), percent),
+        "sentences": sentences(b),
+        "averaged": averaged(&[b]),
+        "leaders": leaders.collect::<Value>(),
+    })
+}
+
+fn finding(benchmark: Option<&str>, group: &[Finding]) -> Value {
+    let first = &group[0];
+    let what = match first.kind {
+        Kind::Inverted => "Scores run backwards",
+        Kind::PassesEverything => "Nearly everything passes",
+        Kind::Collapse => "Scores collapse",
+        Kind::Unscored => "Answers go unscored",
+        Kind::UnevenDenominator => "Models are scored on different items",
+        Kind::SharpDrop => "Scores drop sharply",
+        Kind::Lenient => "Grading is more lenient",
+        Kind::Strict => "Grading is stricter",
+    };
+    let variant = (!first.variant.is_empty()).then(|| format!(" under {}", first.variant));
+    let place = benchmark.map(|name| format!(" on {name}"));
+    let others = (group.len() > 1)
+        .then(|| format!(" Also {}.", list(group[1..].iter().map(|f| &f.model), 5)));
+    json!({
+        "title": format!("{what}{}{}.", variant.unwrap_or_default(), place.unwrap_or_default()),
+        "text": format!("{}{}", first.detail, others.unwrap_or_default()),
+        "advice": first.cause,
+    })
+}
