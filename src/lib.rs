@@ -14,7 +14,12 @@ mod report;
 mod stats;
 mod words;
 
+pub use audit::bank::{
+    Comparison, NextItems, NextOptions, Replay, Scores, ShortForm, ShortenOptions, Size, compare,
+    next_items, replay, score, shorten,
+};
 pub use audit::pipelines::{AnswerKey, PipelineOptions, Pipelines};
+pub use audit::validation::{ValidateOptions, Validation, validate};
 pub use audit::{Audit, AuditOptions, audit};
 pub use cli::run_command;
 pub use data::Suite;

@@ -1,5 +1,6 @@
 //! From a fit to plain verdicts on items, benchmarks, pipelines and scores.
 
+pub(crate) mod bank;
 pub(crate) mod constructs;
 mod findings;
 pub(crate) mod keys;
@@ -7,6 +8,7 @@ mod leaderboard;
 pub(crate) mod pipelines;
 pub(crate) mod reliability;
 mod run;
+pub(crate) mod validation;
 
 pub(crate) use findings::Finding;
 pub(crate) use leaderboard::Leaderboard;

@@ -1,15 +1,20 @@
 //! The command line: one small file per command, each of which parses, calls and prints.
 
 mod audit;
+mod compare;
 mod console;
 mod demo;
 mod fit;
 mod import;
 mod input;
+mod next;
 mod options;
 mod pipelines;
 mod predict;
+mod score;
+mod shorten;
 mod simulate;
+mod validate;
 
 use std::ffi::OsString;
 
@@ -38,7 +43,12 @@ enum Command {
     Audit(audit::Args),
     Fit(fit::Args),
     Predict(predict::Args),
+    Validate(validate::Args),
     Pipelines(pipelines::Args),
+    Shorten(shorten::Args),
+    Score(score::Args),
+    Next(next::Args),
+    Compare(compare::Args),
     Import(import::Args),
     Simulate(simulate::Args),
 }
@@ -53,6 +63,11 @@ impl Command {
             Self::Predict(args) => args.run(console).map(|()| 0),
             Self::Simulate(args) => args.run(console).map(|()| 0),
             Self::Pipelines(args) => args.run(console).map(|()| 0),
+            Self::Validate(args) => args.run(console).map(|()| 0),
+            Self::Shorten(args) => args.run(console).map(|()| 0),
+            Self::Score(args) => args.run(console).map(|()| 0),
+            Self::Next(args) => args.run(console).map(|()| 0),
+            Self::Compare(args) => args.run(console).map(|()| 0),
             Self::Import(args) => args.run(console).map(|()| 0),
         }
     }

@@ -2,6 +2,7 @@
 
 mod audit;
 mod audit_summary;
+mod bank;
 pub(crate) mod diagnostics;
 pub(crate) mod encode;
 pub(crate) mod export;
@@ -16,6 +17,7 @@ pub(crate) mod saved;
 pub(crate) mod simulation;
 mod table;
 pub(crate) mod terminal;
+mod validation;
 
 pub use encode::Format;
 pub use table::{Column, Table};

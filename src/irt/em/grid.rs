@@ -1,5 +1,7 @@
 //! The quadrature grid: an even lattice over standard normal traits, cut into tiles of nearby nodes.
 
+use crate::irt::Shape;
+
 /// The nodes in a tile, which is one SIMD vector.
 pub(super) const TILE: usize = 8;
 
@@ -62,6 +64,38 @@ impl Grid {
 
     pub fn len(&self) -> usize {
         self.log_weights.len()
+    }
+}
+
+/// How finely a set of items measures each trait.
+pub(super) struct Resolution {
+    precision: Vec<f64>,
+    steepest: Vec<f64>,
+}
+
+impl Resolution {
+    pub fn new(dims: usize) -> Self {
+        Self { precision: vec![1.0; dims], steepest: vec![0.0; dims] }
+    }
+
+    /// Counts an item that the average model answers `runs` times.
+    pub fn add(&mut self, slopes: &[f64], intercept: f64, shape: &Shape, runs: f64) {
+        let length = squared(slopes).sqrt();
+        let typical =
+            [-1.3, -0.5, 0.0, 0.5, 1.3].map(|z| shape.information(intercept + z * length));
+        let information = crate::stats::mean(&typical) * runs;
+        for (k, slope) in slopes.iter().enumerate() {
+            self.precision[k] += information * slope * slope;
+            self.steepest[k] = self.steepest[k].max(slope.abs());
+        }
+    }
+
+    /// The spacing on each axis that resolves both a typical posterior and the steepest item.
+    pub fn spacing(&self) -> Vec<f64> {
+        // Guessing skews a posterior, which takes more nodes than its width suggests.
+        let widest = [0.25, 0.4].get(self.precision.len() - 1).copied().unwrap_or(0.6);
+        let axes = self.precision.iter().zip(&self.steepest);
+        axes.map(|(p, a)| (1.1 / p.sqrt()).min(1.5 / a).min(widest)).collect()
     }
 }
 

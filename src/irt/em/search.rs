@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
 use super::curve::{Curve, Kind};
-use super::grid::Grid;
+use super::grid::{Grid, Resolution};
 use super::model::{Model, ranges};
 use super::patterns::Patterns;
 use super::posterior::{Batch, Sweep};
@@ -69,24 +69,16 @@ fn curves(model: &Model, x: &[f64], grid: &Grid) -> Vec<Curve> {
     items.map(|(item, span)| Curve::new(&item.kind, &values[span.clone()], grid)).collect()
 }
 
-/// The spacing on each axis that resolves both a typical posterior and the steepest item.
+/// The grid's spacing for these parameters.
 fn spacing(model: &Model, x: &[f64], models: usize) -> Vec<f64> {
     let (values, dims) = (model.values(x), model.dims);
-    let (mut precision, mut steepest) = (vec![1.0; dims], vec![0.0f64; dims]);
+    let mut resolution = Resolution::new(dims);
     for (item, span) in model.items.iter().zip(&model.spans) {
         let (slopes, rest) = values[span.clone()].split_at(dims);
-        let (shape, length) = (item.kind.shape(&rest[1..]), dot(slopes, slopes).sqrt());
-        let typical = [-1.3, -0.5, 0.0, 0.5, 1.3].map(|z| shape.information(rest[0] + z * length));
-        let information =
-            crate::stats::mean(&typical) * item.totals.iter().sum::<f64>() / models as f64;
-        for k in 0..dims {
-            precision[k] += information * slopes[k] * slopes[k];
-            steepest[k] = steepest[k].max(slopes[k].abs());
-        }
+        let runs = item.totals.iter().sum::<f64>() / models as f64;
+        resolution.add(slopes, rest[0], &item.kind.shape(&rest[1..]), runs);
     }
-    // Guessing skews a posterior, which takes more nodes than its width suggests.
-    let widest = [0.25, 0.4].get(dims - 1).copied().unwrap_or(0.6);
-    precision.iter().zip(steepest).map(|(p, a)| (1.1 / p.sqrt()).min(1.5 / a).min(widest)).collect()
+    resolution.spacing()
 }
 
 /// A set of parameters, with a grid and batches that suit it.

@@ -1,0 +1,286 @@
+//! Adaptive testing: the items that would tell most about a model next, and a replay of that rule.
+
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+
+use super::matching::Matched;
+use super::precision::Precision;
+use super::{Row, directions, place};
+use crate::data::{Item, Origin, Suite};
+use crate::error::{Error, Result};
+use crate::irt::{Construct, Fit, Gaussians};
+use crate::observer::Observer;
+use crate::stats::{dot, mean, name_key, stream};
+use crate::words::{count, list};
+
+/// A batch is chosen from this many times as many items, the best on their own.
+const SHORTLIST: usize = 20;
+/// The numbers of answers after which a replay looks at the traits and chooses again.
+const STOPS: [usize; 22] =
+    [1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 63, 80, 100, 125, 160, 200, 250];
+/// The models that a replay holds at once.
+const BATCH: usize = 128;
+
+/// How to test adaptively.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct NextOptions {
+    /// How many items to ask at once.
+    pub count: usize,
+    /// The standard error of every target at which the test is done.
+    pub target_se: f64,
+    /// The constructs or traits to measure. With none: an audit's constructs, or else the main traits.
+    pub targets: Vec<String>,
+    /// Never ask the items that an audit found confounded or reversed.
+    pub clean: bool,
+}
+
+impl Default for NextOptions {
+    fn default() -> Self {
+        Self { count: 10, target_se: 0.2, targets: Vec::new(), clean: false }
+    }
+}
+
+/// Where an adaptive test stands, and what to ask next.
+#[derive(Clone, Debug)]
+pub struct NextItems {
+    /// Best first.
+    pub(crate) items: Vec<Item>,
+    pub(crate) headers: Vec<String>,
+    /// Each target's name, estimate and standard error.
+    pub(crate) traits: Vec<(String, f64, f64)>,
+    pub(crate) answered: usize,
+    pub(crate) target_se: f64,
+    pub(crate) origin: Origin,
+}
+
+impl NextItems {
+    /// The items to ask, best first: each an id, or `BENCHMARK::ID` where ids collide. There are none
+    /// once the target precision is [reached](Self::reached) or the bank is used up.
+    pub fn items(&self) -> &[String] {
+        &self.headers
+    }
+
+    /// Whether every target's standard error is within [`NextOptions::target_se`].
+    pub fn reached(&self) -> bool {
+        self.traits.iter().all(|&(_, _, se)| se <= self.target_se)
+    }
+}
+
+/// The rule that picks items.
+struct Tester<'a> {
+    fit: &'a Fit,
+    targets: Vec<Construct>,
+    /// Whether each item may be asked.
+    allowed: Vec<bool>,
+}
+
+impl<'a> Tester<'a> {
+    fn new(fit: &'a Fit, options: &NextOptions) -> Result<Self> {
+        if options.count == 0 || options.target_se.is_nan() || options.target_se < 0.0 {
+            return Err(Error::usage("--count must be at least 1, and --target-se not below 0"));
+        }
+        let verdicts = &fit.context.verdicts;
+        if options.clean && verdicts.is_empty() {
+            return Err(Error::usage("--clean needs verdicts, and this fit has none")
+                .help("pass the --out folder of `mirtle audit`"));
+        }
+        let targets = match options.targets.is_empty() {
+            true => directions::main_traits(fit),
+            false => directions::named(fit, &options.targets)?,
+        };
+        let allowed = (0..fit.items.len()).map(|i| !(options.clean && verdicts[i].is_flagged()));
+        Ok(Self { fit, targets, allowed: allowed.collect() })
+    }
+
+    /// The `count` of `candidates` that together most lower the targets' variance, chosen greedily.
+    fn pick(
+        &self,
+        (traits, model): (&Gaussians, usize),
+        asked: &Row,
+        candidates: impl Iterator<Item = usize>,
+        count: usize,
+    ) -> Vec<usize> {
+        let (bank, covariance) = (&self.fit.parameters, traits.covariance_matrix(model));
+        let mut precision = Precision::new(bank, &self.targets, (traits, model), covariance);
+        let mut open = self.allowed.clone();
+        asked.iter().for_each(|&(item, _)| open[item] = false);
+        let mut ranked: Vec<(f64, usize)> = candidates
+            .filter(|&item| open[item])
+            .map(|item| (precision.gain(item), item))
+            .collect();
+        let best_first =
+            |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+        let kept = count.saturating_mul(SHORTLIST);
+        if kept < ranked.len() {
+            ranked.select_nth_unstable_by(kept, best_first);
+            ranked.truncate(kept);
+        }
+        let mut picked = Vec::new();
+        while let Some(at) = (0..ranked.len()).min_by(|&a, &b| best_first(&ranked[a], &ranked[b])) {
+            let (_, item) = ranked.swap_remove(at);
+            picked.push(item);
+            if picked.len() == count {
+                break;
+            }
+            precision.ask(item);
+            ranked.iter_mut().for_each(|entry| entry.0 = precision.gain(entry.1));
+        }
+        picked
+    }
+
+    fn place(&self, rows: &[Row]) -> Gaussians {
+        place(&self.fit.parameters, self.fit.method, rows)
+    }
+}
+
+/// The items to ask one model next, given its `answers` so far; `None` starts a test.
+pub fn next_items(fit: &Fit, answers: Option<&Suite>, options: &NextOptions) -> Result<NextItems> {
+    let tester = Tester::new(fit, options)?;
+    let (mut rows, mut origin) = ([Row::new()], Origin::default());
+    if let Some(suite) = answers {
+        let names = &suite.models.names;
+        if names.len() > 1 {
+            return Err(Error::input(format!(
+                "an adaptive test is for one model, but there are answers from {}: {}",
+                count(names.len(), "model"),
+                list(names, 3)
+            ))
+            .help("choose one with --include model:NAME, or pass --replay"));
+        }
+        let matched = Matched::new(fit, suite)?;
+        (rows, origin) = ([matched.row(0)], matched.origin);
+    }
+    let traits = tester.place(&rows);
+    let estimate = |Construct { name, weights }: &Construct| {
+        (name.clone(), dot(weights, traits.mean(0)), traits.variance_along(0, weights).sqrt())
+    };
+    let mut next = NextItems {
+        items: Vec::new(),
+        headers: Vec::new(),
+        traits: tester.targets.iter().map(estimate).collect(),
+        answered: rows[0].len(),
+        target_se: options.target_se,
+        origin,
+    };
+    if !next.reached() {
+        let headers = fit.items.headers();
+        for item in tester.pick((&traits, 0), &rows[0], 0..fit.items.len(), options.count) {
+            next.items.push(fit.items.list[item].clone());
+            next.headers.push(headers[item].clone());
+        }
+    }
+    Ok(next)
+}
+
+/// The error of adaptive and of random order on recorded results, by the number of items asked.
+#[derive(Clone, Debug)]
+pub struct Replay {
+    pub(crate) targets: Vec<String>,
+    pub(crate) models: usize,
+    pub(crate) stops: Vec<Stop>,
+    pub(crate) origin: Origin,
+}
+
+/// Where a replay stood after some items. Each pair is for adaptive order, then for random order.
+#[derive(Clone, Debug)]
+pub(crate) struct Stop {
+    pub items: usize,
+    /// The root mean square distance of the targets from their values given every recorded answer.
+    pub error: [f64; 2],
+    /// The root mean square of the standard errors reported.
+    pub se: [f64; 2],
+}
+
+/// Tests each model of `suite` again, adaptively and in random order, looking its answers up.
+///
+/// Only the targets and `clean` of the options apply: batches grow with the test, up to 250 items.
+pub fn replay(
+    fit: &Fit,
+    suite: &Suite,
+    options: &NextOptions,
+    observer: &dyn Observer,
+) -> Result<Replay> {
+    let (tester, matched) = (Tester::new(fit, options)?, Matched::new(fit, suite)?);
+    let mut lengths: Vec<usize> = STOPS.iter().map(|&stop| stop.min(fit.items.len())).collect();
+    lengths.dedup();
+    let mut squares = vec![[(); 2].map(|()| Vec::new()); lengths.len()];
+    let all: Vec<usize> = (0..suite.models.len()).collect();
+    for models in all.chunks(BATCH) {
+        let shuffled = |&model: &usize| {
+            let mut row = matched.row(model);
+            row.shuffle(&mut stream(fit.seed, name_key(&suite.models.names[model])));
+            row
+        };
+        let recorded: Vec<Row> =
+            models.par_iter().map(shuffled).filter(|r| !r.is_empty()).collect();
+        tester.replay(&recorded, &lengths, &mut squares, observer)?;
+    }
+    let root = |squares: &Vec<(f64, f64)>, part: fn(&(f64, f64)) -> f64| {
+        mean(&squares.iter().map(part).collect::<Vec<_>>()).sqrt()
+    };
+    let stop = |(&items, orders): (&usize, &Squares)| Stop {
+        items,
+        error: orders.each_ref().map(|squares| root(squares, |square| square.0)),
+        se: orders.each_ref().map(|squares| root(squares, |square| square.1)),
+    };
+    let mut origin = matched.origin;
+    let known: Vec<&String> =
+        suite.models.names.iter().filter(|m| fit.models.contains(m)).collect();
+    if !known.is_empty() {
+        origin.warnings.push(format!(
+            "the fit was calibrated on {}, so the replay flatters the adaptive test; use other models",
+            list(known, 3)
+        ));
+    }
+    Ok(Replay {
+        models: squares[0][0].len() / tester.targets.len(),
+        targets: tester.targets.into_iter().map(|target| target.name).collect(),
+        stops: lengths.iter().zip(&squares).map(stop).collect(),
+        origin,
+    })
+}
+
+/// For each order, the (squared error, variance) of every model on every target.
+type Squares = [Vec<(f64, f64)>; 2];
+
+impl Tester<'_> {
+    /// Replays models whose `recorded` answers are in random order.
+    fn replay(
+        &self,
+        recorded: &[Row],
+        lengths: &[usize],
+        squares: &mut [Squares],
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let truth = self.place(recorded);
+        let mut sorted = recorded.to_vec();
+        sorted.par_iter_mut().for_each(|row| row.sort_unstable_by_key(|answer| answer.0));
+        let mut asked = vec![Row::new(); recorded.len()];
+        let mut traits = self.place(&asked);
+        for (&length, squares) in lengths.iter().zip(squares) {
+            observer.step("replaying")?;
+            asked.par_iter_mut().zip(&sorted).enumerate().for_each(|(model, (asked, all))| {
+                let candidates = all.iter().map(|answer| answer.0);
+                for item in self.pick((&traits, model), asked, candidates, length - asked.len()) {
+                    asked.push(all[all.partition_point(|answer| answer.0 < item)]);
+                }
+            });
+            traits = self.place(&asked);
+            let allowed = |row: &Row| {
+                row.iter().copied().filter(|answer| self.allowed[answer.0]).take(length).collect()
+            };
+            let random = self.place(&recorded.iter().map(allowed).collect::<Vec<Row>>());
+            for (squares, traits) in squares.iter_mut().zip([&traits, &random]) {
+                for Construct { weights, .. } in &self.targets {
+                    squares.extend((0..recorded.len()).map(|model| {
+                        let error =
+                            dot(weights, traits.mean(model)) - dot(weights, truth.mean(model));
+                        (error * error, traits.variance_along(model, weights))
+                    }));
+                }
+            }
+        }
+        Ok(())
+    }
+}

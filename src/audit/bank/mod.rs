@@ -1,0 +1,26 @@
+//! A fit used as an item bank: scoring new models, short forms, adaptive tests, and comparing fits.
+
+mod adaptive;
+mod answers;
+mod belief;
+mod choose;
+mod compare;
+mod directions;
+mod drift;
+mod folds;
+mod forecast;
+mod matching;
+mod panel;
+mod precision;
+mod score;
+mod shorten;
+mod trial;
+
+pub use adaptive::{NextItems, NextOptions, Replay, next_items, replay};
+pub(crate) use answers::{Row, place, row};
+pub(crate) use compare::{Change, Status};
+pub use compare::{Comparison, compare};
+pub(crate) use folds::{Fold, model_folds, relatives};
+pub use score::{Scores, score};
+pub use shorten::{ShortForm, ShortenOptions, Size, shorten};
+pub(crate) use trial::Accuracy;

@@ -1,0 +1,87 @@
+//! The table and the summary of newly scored models.
+
+use super::{header, or_suite};
+use crate::audit::bank::Scores;
+use crate::report::Table;
+use crate::report::terminal::{columns, paragraph};
+use crate::words::{count, thousands};
+
+/// The rows that the terminal shows.
+const SHOWN: usize = 20;
+
+impl Scores {
+    /// The table that `mirtle score` writes, named `scores`: a row for each model and benchmark, and
+    /// one with an empty benchmark for the whole suite.
+    pub fn tables(&self) -> Vec<(&'static str, Table)> {
+        vec![("scores", self.table())]
+    }
+
+    /// Unknown items, and models that do not fit the bank or lie outside its range.
+    pub fn warnings(&self) -> &[String] {
+        &self.origin.warnings
+    }
+
+    pub(crate) fn table(&self) -> Table {
+        let sets = self.benchmarks.len();
+        let entries: Vec<usize> = (0..self.models.len() * sets).map(|row| row / sets).collect();
+        let models = || entries.iter().map(|&model| &self.models[model]);
+        let scores = || self.models.iter().flat_map(|model| &model.scores);
+        let mut table = Table::default();
+        table
+            .text("model", models().map(|model| &model.name))
+            .text("benchmark", self.benchmarks.iter().cycle().take(entries.len()))
+            .integer("n", scores().map(|p| p.answered))
+            .number("predicted_score", scores().map(|p| p.score))
+            .number("predicted_score_low", scores().map(|p| p.low))
+            .number("predicted_score_high", scores().map(|p| p.high));
+        if !self.fit.context.verdicts.is_empty() {
+            let purified = || self.models.iter().flat_map(|model| &model.purified);
+            table
+                .number("purified_score", purified().map(|p| p.score))
+                .number("purified_score_low", purified().map(|p| p.low))
+                .number("purified_score_high", purified().map(|p| p.high));
+        }
+        self.fit.trait_columns(&mut table, &self.traits, &entries);
+        table
+            .number("surprise", models().map(|model| model.surprise))
+            .boolean("misfit", models().map(|model| model.misfits))
+            .boolean("out_of_range", models().map(|model| model.out_of_range));
+        table
+    }
+
+    /// The predicted scores, as `mirtle score` prints them: by benchmark for one model, and by model
+    /// for several.
+    pub fn summary(&self) -> String {
+        let lead = format!(
+            "Placed {} on a bank of {}, calibrated on {}.",
+            count(self.models.len(), "model"),
+            count(self.fit.items.len(), "item"),
+            count(self.fit.models.len(), "model")
+        );
+        let (first, entries): (_, Vec<_>) = match &self.models[..] {
+            [only] => (
+                "benchmark",
+                self.benchmarks.iter().map(|b| or_suite(b)).zip(&only.scores).collect(),
+            ),
+            all => {
+                let mut entries: Vec<_> =
+                    all.iter().map(|m| (m.name.clone(), &m.scores[0])).collect();
+                entries.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+                ("model", entries)
+            }
+        };
+        let mut rows = header(&[first, "answers", "full score", "90% interval"]);
+        rows.extend(entries.iter().take(SHOWN).map(|(name, p)| {
+            let interval = if p.low == p.high {
+                "exact".into()
+            } else {
+                format!("{:.3} to {:.3}", p.low, p.high)
+            };
+            vec![name.clone(), thousands(p.answered), format!("{:.3}", p.score), interval]
+        }));
+        if entries.len() > SHOWN {
+            rows.push(vec![format!("and {} more", thousands(entries.len() - SHOWN))]);
+        }
+        format!("{}\n{}\n", paragraph("", &lead), columns("lrrr", &rows))
+    }
+}

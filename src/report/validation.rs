@@ -1,0 +1,160 @@
+//! The tables and the summary of a validation.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::fit_summary::option_name;
+use super::output::Output;
+use super::terminal::{columns, paragraph};
+use super::{Format, Table};
+use crate::audit::validation::{BINS, Metrics, Predictor, Validation};
+use crate::error::Result;
+use crate::irt::Structure;
+use crate::words::{count, percent};
+
+/// A gain of this many standard errors is more than chance.
+const CLEAR: f64 = 2.0;
+
+fn name(predictor: &Predictor) -> String {
+    match predictor.candidate() {
+        Err(baseline) => baseline.into(),
+        Ok(fit) if fit.structure == Structure::Exploratory => option_name(&fit.family),
+        Ok(fit) => option_name(&fit.structure),
+    }
+}
+
+fn dims(predictor: &Predictor) -> Option<usize> {
+    predictor.candidate().ok().map(|fit| fit.dims)
+}
+
+impl Validation {
+    /// The tables that `mirtle validate` writes, by name: `validation` (held-out answers),
+    /// `validation_models` (held-out models) and `calibration`.
+    pub fn tables(&self) -> Vec<(&'static str, Table)> {
+        vec![
+            ("validation", self.table(&self.cells)),
+            ("validation_models", self.table(&self.new_models)),
+            ("calibration", self.calibration()),
+        ]
+    }
+
+    /// Things that may be wrong with the data or the fit.
+    pub fn warnings(&self) -> &[String] {
+        &self.origin.warnings
+    }
+
+    /// Writes `summary.json` and the [tables](Self::tables) into a folder, and returns their paths.
+    pub fn save(&self, folder: impl AsRef<Path>, format: Format) -> Result<Vec<PathBuf>> {
+        let overview = json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "models": self.models,
+            "items": self.items,
+            "dims": dims(&self.predictors[self.chosen]),
+            "folds": self.options.folds,
+            "seed": self.options.fit.seed,
+            "notes": self.origin.notes,
+            "warnings": self.origin.warnings,
+        });
+        let mut output = Output::new(folder.as_ref(), format, &self.origin.sources);
+        output.tables(&self.tables())?;
+        super::bank::commit_beside_fit(output, folder.as_ref(), overview)
+    }
+
+    fn table(&self, metrics: &[Metrics]) -> Table {
+        let (predictors, mut table) = (&self.predictors[..metrics.len()], Table::default());
+        table
+            .text("predictor", predictors.iter().map(name))
+            .integer("dims", predictors.iter().map(dims))
+            .estimate("log_loss", metrics.iter().map(|m| m.log_loss))
+            .estimate("accuracy", metrics.iter().map(|m| m.accuracy))
+            .estimate("auc", metrics.iter().map(|m| m.auc))
+            .estimate("calibration_error", metrics.iter().map(|m| m.calibration_error))
+            .estimate("gain", metrics.iter().map(|m| m.gain))
+            .integer("n", metrics.iter().map(|m| m.answers))
+            .boolean("chosen", (0..metrics.len()).map(|k| k == self.chosen));
+        table
+    }
+
+    fn calibration(&self) -> Table {
+        let mut rows = Vec::new();
+        for (held_out, all) in [("answers", &self.cells), ("models", &self.new_models)] {
+            for (predictor, metrics) in self.predictors.iter().zip(all) {
+                let bins = metrics.bins.iter().enumerate().filter(|(_, bin)| bin.answers > 0.0);
+                rows.extend(bins.map(|(k, bin)| (held_out, predictor, k as f64, bin)));
+            }
+        }
+        let mut table = Table::default();
+        table
+            .text("held_out", rows.iter().map(|row| row.0))
+            .text("predictor", rows.iter().map(|row| name(row.1)))
+            .integer("dims", rows.iter().map(|row| dims(row.1)))
+            .number("bin_low", rows.iter().map(|row| row.2 / BINS as f64))
+            .number("bin_high", rows.iter().map(|row| (row.2 + 1.0) / BINS as f64))
+            .integer("n", rows.iter().map(|row| row.3.answers as usize))
+            .number("predicted", rows.iter().map(|row| row.3.predicted / row.3.answers))
+            .number("observed", rows.iter().map(|row| row.3.observed / row.3.answers));
+        table
+    }
+
+    /// The comparison and what it shows, as `mirtle validate` prints it.
+    pub fn summary(&self) -> String {
+        let (models, items) = (count(self.models, "model"), count(self.items, "item"));
+        let lead = format!(
+            "{models} x {items}: every answer predicted from the others, in {} folds. Lower log-loss is better.",
+            self.options.folds
+        );
+        let mut text = paragraph("", &lead) + &self.section(&self.cells);
+        if !self.new_models.is_empty() {
+            let lead = format!(
+                "Models that took no part in the fit, predicted from up to {} each:",
+                count(self.options.shown, "answer")
+            );
+            text = text + "\n" + &paragraph("", &lead) + &self.section(&self.new_models);
+        }
+        text
+    }
+
+    fn section(&self, metrics: &[Metrics]) -> String {
+        let header = ["predictor", "dims", "log-loss", "accuracy", "AUC", "calibration error", ""];
+        let mut rows = vec![header.map(String::from).to_vec()];
+        for (k, (predictor, m)) in self.predictors.iter().zip(metrics).enumerate() {
+            let mut row =
+                vec![name(predictor), dims(predictor).map_or(String::new(), |d| d.to_string())];
+            row.extend(
+                [m.log_loss, m.accuracy, m.auc, m.calibration_error].map(|v| format!("{:.4}", v.0)),
+            );
+            row.extend((k == self.chosen).then(|| "<- what `fit` gives".into()));
+            rows.push(row);
+        }
+        format!("\n{}\n{}", columns("lrrrrrl", &rows), paragraph("", &self.verdict(metrics)))
+    }
+
+    /// What the items' difficulties add to a model's mean, and what the best other fit adds to them.
+    fn verdict(&self, metrics: &[Metrics]) -> String {
+        let at = Predictor::reference(&self.predictors);
+        let label = |k: usize| {
+            let predictor = &self.predictors[k];
+            format!("{} in {}", name(predictor), count(dims(predictor).unwrap_or(1), "dimension"))
+        };
+        let loss = |k: usize| metrics[k].log_loss.0;
+        let first = format!(
+            "From the model's mean to {}, log-loss goes from {:.3} to {:.3}.",
+            label(at),
+            loss(0),
+            loss(at)
+        );
+        match (at + 1..metrics.len()).min_by(|&a, &b| loss(a).total_cmp(&loss(b))) {
+            Some(best) if metrics[best].gain.0 > CLEAR * metrics[best].gain.1 => {
+                let (gain, se) = metrics[best].gain;
+                format!(
+                    "{first} The best fit, {}, lowers it by a further {gain:.4} (standard error {se:.4}), or {}.",
+                    label(best),
+                    percent(gain / loss(at))
+                )
+            }
+            Some(_) => format!("{first} No richer fit does clearly better."),
+            None => first,
+        }
+    }
+}
