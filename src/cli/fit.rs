@@ -29,6 +29,9 @@ pub(super) struct Args {
     fit: FitArgs,
     #[command(flatten, next_help_heading = "Item analysis")]
     analysis: AnalysisOptions,
+    /// Write each item's item-rest correlation, information, infit and outfit (implied by the options above)
+    #[arg(long)]
+    item_stats: bool,
     /// Share of the item analysis's findings that may be expected to be false
     #[arg(long, value_name = "SHARE", default_value_t = AnalysisOptions::default().fdr, value_parser = share)]
     fdr: f64,
@@ -40,15 +43,17 @@ impl Args {
         let options = AnalysisOptions { fdr: self.fdr, ..self.analysis };
         options.check(&suite)?;
         let mut fit = irt::fit(&suite, &self.fit.options(), console)?;
-        let (analysis, mut tables) =
-            rayon::join(|| analyse(&suite, &fit, &options, console), || fit.tables());
-        let analysis = analysis?;
-        tables.extend(diagnostics::tables(&analysis, &fit));
-        fit.origin.warnings.extend_from_slice(&analysis.warnings);
+        let (mut tables, mut summary) = (fit.tables(), fit.summary());
+        if self.item_stats || options.item_fit || options.dependence || options.dif.is_some() {
+            let analysis = analyse(&suite, &fit, &options, console)?;
+            tables.extend(diagnostics::tables(&analysis, &fit));
+            summary += &diagnostics::summary(&analysis, &fit);
+            fit.origin.warnings.extend(analysis.warnings);
+        }
         let mut output = Output::new(&self.out, self.format, &fit.origin.sources);
         fit.stage(&mut output, &tables)?;
         let paths = output.commit_listed(fit.overview(), console)?;
-        console.summary(&(fit.summary() + &diagnostics::summary(&analysis, &fit)));
+        console.summary(&summary);
         console.remarks(&fit.origin);
         console.summary(&wrote(&self.out, &paths));
         Ok(())

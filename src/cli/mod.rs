@@ -2,6 +2,7 @@
 
 mod audit;
 mod compare;
+mod completions;
 mod console;
 mod demo;
 mod fit;
@@ -25,7 +26,12 @@ use console::Console;
 
 /// Find out what an AI benchmark really measures.
 #[derive(Parser)]
-#[command(name = "mirtle", version, max_term_width = 100)]
+#[command(
+    name = "mirtle",
+    version,
+    max_term_width = 100,
+    after_help = "Start with:\n  mirtle demo\n  mirtle audit responses.csv --items items.csv"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -51,6 +57,7 @@ enum Command {
     Compare(compare::Args),
     Import(import::Args),
     Simulate(simulate::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -59,6 +66,7 @@ impl Command {
         match self {
             Self::Demo(args) => args.run(console),
             Self::Audit(args) => args.run(console),
+            Self::Completions(args) => args.run(console).map(|()| 0),
             Self::Fit(args) => args.run(console).map(|()| 0),
             Self::Predict(args) => args.run(console).map(|()| 0),
             Self::Simulate(args) => args.run(console).map(|()| 0),

@@ -46,7 +46,8 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         // A pass mark is on the scores' own scale, whatever that is.
         let ordinal = self.ordinal || !self.threshold.is_empty();
-        let reading = ReadOptions { ordinal, ..self.input.options()? };
+        let reading =
+            ReadOptions { ordinal, regrading: !self.gold.is_empty(), ..self.input.options()? };
         let mut records = read::records(&self.input.inputs(), &reading, console)?;
         let mut gold = Vec::new();
         for path in &self.gold {

@@ -128,6 +128,7 @@ impl Matrix {
     }
 
     /// Builds a matrix from `score(model, item)`, where NaN is missing.
+    #[cfg(test)]
     pub fn from_fn(
         models: usize,
         items: usize,
@@ -171,9 +172,14 @@ impl Matrix {
     #[inline]
     pub fn item(&self, item: usize) -> impl Iterator<Item = (usize, Cell)> + '_ {
         let (span, listed) = self.span(item);
-        span.enumerate()
-            .map(move |(k, at)| (listed.get(k).map_or(k, |&m| m as usize), self.cells.get(at)))
-            .filter(|(_, cell)| cell.weight > 0.0)
+        let (codes, cells) = match &self.cells {
+            Cells::Coded { codes, palette } => (Some(&codes[span.clone()]), palette.as_slice()),
+            Cells::Full(cells) => (None, &cells[span.clone()]),
+        };
+        // Both choices are the same for a whole item, so the compiler takes them out of the loop.
+        let model = move |k: usize| if listed.is_empty() { k } else { listed[k] as usize };
+        let cell = move |k: usize| cells[codes.map_or(k, |codes| usize::from(codes[k]))];
+        (0..span.len()).map(move |k| (model(k), cell(k))).filter(|(_, cell)| cell.weight > 0.0)
     }
 
     /// One cell, if it was observed.

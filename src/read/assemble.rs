@@ -175,7 +175,7 @@ pub(super) fn records(
         }
     }
     joiner.remark(&mut origin);
-    if rows.iter().all(|row| row.score.is_nan()) {
+    if !options.regrading && rows.iter().all(|row| row.score.is_nan()) {
         return Err(no_scores(&pool));
     }
     let repeats = joiner.repeats.list;

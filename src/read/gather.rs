@@ -223,7 +223,7 @@ impl Gatherer<'_> {
         }
         self.ledger.close(self.options, &mut self.pool)?;
         let unscored = self.pool.entries.iter().filter(|entry| entry.score.is_nan()).count();
-        if unscored > 0 {
+        if unscored > 0 && !self.options.regrading {
             let n = count(unscored, "response");
             self.pool.note(format!("{n} errored or had no score: missing, not wrong"));
         }

@@ -48,6 +48,9 @@ impl Layout {
         match (roles.model, roles.item, roles.score) {
             (Some(_), Some(_), Some(_)) => Ok(Self::Long(roles)),
             (None, Some(_), Some(_)) if is_one_model(table, &roles) => Ok(Self::Long(roles)),
+            (Some(_), Some(_), None) if options.regrading && roles.prediction.is_some() => {
+                Ok(Self::Long(roles))
+            }
             (Some(_), _, None) if names_items => Err(missing("score")),
             (Some(model), None, Some(_)) if repeats_itself(table, model) => Err(missing("item")),
             (None, Some(item), Some(_)) if repeats_itself(table, item) => Err(missing("model")),

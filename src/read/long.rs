@@ -44,7 +44,7 @@ pub(super) fn read(
     pool: &mut Pool,
     observer: &dyn Observer,
 ) -> Result<()> {
-    let (Some(item), Some(score)) = (roles.item, roles.score) else { return Ok(()) };
+    let Some(item) = roles.item else { return Ok(()) };
     let (stem, benchmark) = (table.input.stem(), options.default_benchmark(&table.input));
     let (stage, first) = (format!("reading {}", table.input), pool.entries.len());
     let mut factors = Factors::new(&table, roles, options)?;
@@ -70,7 +70,7 @@ pub(super) fn read(
             repeat: if repeats.is_empty() { 0 } else { pool.repeats.number(&repeat) },
             prediction: roles.prediction.map_or(0, |at| pool.answers.number(row.stated(Some(at)))),
             line: row.line,
-            score: cell(&table, &row, score)?,
+            score: roles.score.map_or(Ok(f64::NAN), |at| cell(&table, &row, at))?,
         };
         describe_item(&table, &row, roles, entry.item, pool)?;
         constants.retain_mut(|constant| constant.holds(&row, &entry));
@@ -126,7 +126,10 @@ fn other_columns(table: &Table, roles: &Roles, options: &ReadOptions) -> Vec<Con
 fn remark_on_columns(table: &Table, roles: &Roles, options: &ReadOptions, pool: &mut Pool) {
     let input = &table.input;
     let chosen = roles.score.map_or("", |at| &table.header[at]);
-    if options.columns.score.is_none() && fold(chosen) != "score" && !roles.other_scores.is_empty()
+    if options.columns.score.is_none()
+        && roles.score.is_some()
+        && fold(chosen) != "score"
+        && !roles.other_scores.is_empty()
     {
         let others = list(roles.other_scores.iter().map(|&at| &table.header[at]), 4);
         pool.note(format!(

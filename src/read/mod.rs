@@ -30,7 +30,7 @@ mod wide;
 
 pub use input::Input;
 pub use options::{ColumnNames, Duplicates, Limits, ReadOptions};
-pub(crate) use side::{Gold, gold};
+pub(crate) use side::gold;
 pub(crate) use table::needs_guard;
 
 use crate::data::{Records, Suite};

@@ -34,6 +34,8 @@ pub struct ReadOptions {
     pub scales: Vec<(String, f64, f64)>,
     /// Accept ratings outside 0 to 1, and leave them on their own scale.
     pub ordinal: bool,
+    /// Predictions will be graded against answer keys, so scores may be absent.
+    pub(crate) regrading: bool,
     /// Wide tables have a row per item and a column per model.
     pub transpose: bool,
     /// Items that state no benchmark take their file's name as one.

@@ -73,6 +73,7 @@ impl Fit {
             "structure": self.structure,
             "rotation": self.rotated.as_ref().map(|rotated| rotated.rotation),
             "seed": self.seed,
+            "instruction_set": crate::irt::simd::level().0,
             "converged": parameters.convergence.converged,
             "iterations": parameters.convergence.iterations,
             "log_likelihood": likelihood.map(|l| l.log_likelihood),

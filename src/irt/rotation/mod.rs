@@ -104,8 +104,7 @@ pub(crate) fn rotate(
 
 /// The orthogonal matrix that turns loadings to their principal axes, largest first.
 pub(crate) fn principal_axes(loadings: &DMatrix<f64>) -> DMatrix<f64> {
-    let eigen = loadings.tr_mul(loadings).symmetric_eigen();
-    eigen.eigenvectors.select_columns(&descending(eigen.eigenvalues.as_slice()))
+    super::principal_axes(loadings.tr_mul(loadings)).1
 }
 
 fn descending(values: &[f64]) -> Vec<usize> {

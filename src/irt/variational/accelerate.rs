@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
+use super::link::Link;
 use super::side::Side;
 use super::sweep::{State, Sweeper};
 use crate::error::Result;
@@ -19,7 +20,7 @@ use crate::observer::Observer;
 /// The gain in the objective, per sweep and cell, at which a fit has converged.
 pub(super) const TOLERANCE: f64 = 1e-6;
 /// Sweeps over which the gain is averaged, since an accelerated one is uneven.
-const WINDOW: usize = 4;
+const WINDOW: usize = 3;
 /// The objective's rounding error, per cell.
 const NOISE: f64 = 2e-8;
 /// Earlier results that mixing draws on.
@@ -145,6 +146,8 @@ pub(super) fn converge(
         _ => false,
     };
     let (mut history, mut trace) = (History::default(), Vec::<f64>::new());
+    // The weights of a bounded item are not exactly its objective's, which can therefore slip a little.
+    let slack = if sweeper.problem.link == Link::Bounded { TOLERANCE } else { NOISE };
     let mut iterations = 0;
     while iterations < stop.sweeps && !level(&trace, stop.tolerance) {
         iterations += 1;
@@ -152,7 +155,7 @@ pub(super) fn converge(
         sweeper.damped = iterations > UNDAMPED;
         let extrapolated = history.run > 0 && history.extrapolate(state);
         let before = sample(state);
-        let floor = trace.last().map_or(f64::NEG_INFINITY, |last| last - NOISE * cells);
+        let floor = trace.last().map_or(f64::NEG_INFINITY, |last| last - slack * cells);
         match sweeper.sweep(state) {
             Some(objective) if objective >= floor || !extrapolated => {
                 trace.push(objective);
@@ -161,13 +164,6 @@ pub(super) fn converge(
             _ if extrapolated => *state = history.restart(),
             _ => return Err(super::breakdown()),
         }
-    }
-    if super::prior::knob("TRACE", 0.0) > 0.0 {
-        eprintln!(
-            "{stage}: {iterations} sweeps, {} rejected objective {:.6}",
-            iterations - trace.len(),
-            trace.last().unwrap() / cells
-        );
     }
     Ok(Convergence { converged: level(&trace, stop.tolerance.max(TOLERANCE)), iterations, trace })
 }

@@ -9,12 +9,13 @@ use crate::irt::simd::{LANES, Lanes};
 use crate::irt::{Family, Shape};
 use crate::stats::{logistic, logit};
 
-/// How many answers a group's typical floor or ceiling is worth to one item.
-pub(super) const BOUND_TIE: f64 = 20.0;
+/// How many answers a group's typical floor or ceiling is worth to one item. A weaker tie lets
+/// the point estimates chase lucky guesses, which steepens every slope.
+pub(super) const BOUND_TIE: f64 = 60.0;
 /// How many ratings a group's typical gap between thresholds is worth to one item.
 pub(super) const GAP_TIE: f64 = 4.0;
 /// The floor and the ceiling before any data. Each counts as this many items of every group.
-const USUAL: [f64; 2] = [0.1, 0.97];
+const USUAL: [f64; 2] = [0.15, 0.95];
 const USUAL_ITEMS: f64 = 1.0;
 const LIMITS: [(f64, f64); 2] = [(1e-3, 0.5), (0.6, 0.999)];
 const GAP_LIMITS: (f64, f64) = (0.02, 12.0);

@@ -1,6 +1,6 @@
 //! What one cell adds to the objective, for each family, sixteen cells at a time.
 //!
-//! Every family is built from one term. For a logit with mean m and variance v, let
+//! Most families are built from one term. For a logit with mean m and variance v, let
 //! s = sqrt(1 + pi v / 8) and p = logistic(m / s). The expected log-likelihood of a score y is taken
 //! as y m - s softplus(m / s). Its derivative by m is y - p, and by v it is -w / 2, with the weight
 //! w = (pi / 8) H(p) / s and H the binary entropy in nats.
@@ -11,12 +11,12 @@ use fearless_simd::prelude::*;
 
 use crate::irt::simd::{Lanes, Vector, exp_neg, ln, ln_1p};
 
-/// How a family uses the logistic term, and what its extra item parameters are.
+/// How a family turns a logit into a term, and what its extra item parameters are.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Link {
     /// The term itself. No extras.
     Logistic,
-    /// The term, on the chance that the model knew the answer. Extras: floor, ceiling.
+    /// The logistic curve between two bounds. Extras: floor, ceiling.
     Bounded,
     /// A success at the threshold below the rating and a failure at the one above.
     /// Extras: the highest rating's index, then the offset of each threshold.
@@ -96,31 +96,45 @@ pub(super) fn logistic<S: Simd>(cells: Cells<S>) -> Term<S> {
     term(cells.score, cells.mean, cells.variance).times(cells.runs)
 }
 
+/// P(right) = floor + (ceiling - floor) logistic(x) is not log-concave, and the closed form is biased
+/// for it. The value and the residual come from three-point Gauss-Hermite quadrature instead. The
+/// weight is the Fisher information, since the curvature of a lucky guess is negative.
+///
 /// Adds to `sums`: the right and the wrong answers expected of guesses, then those of known answers.
 #[inline(always)]
 pub(super) fn bounded<S: Simd>(cells: Cells<S>, extras: &[Lanes], sums: &mut [Lanes]) -> Term<S> {
     let simd = cells.mean.simd;
-    let (floor, ceiling) = (extras[0].load(simd), extras[1].load(simd));
-    // Kept from 1, so that a wrong answer is never impossible in single precision.
-    let (knows, softplus, _) = curve(cells.mean.min(14.0));
-    let (right, wrong) = (cells.score, -cells.score + 1.0);
-    let (known_right, known_wrong) = (ceiling * knows, (-ceiling + 1.0) * knows);
-    let p_right = floor.mul_add(-knows + 1.0, known_right);
-    let p_wrong = (-floor + 1.0).mul_add(-knows + 1.0, known_wrong);
-    let (knew_right, knew_wrong) = (right * known_right / p_right, wrong * known_wrong / p_wrong);
+    let (floor, ceiling, zero) =
+        (extras[0].load(simd), extras[1].load(simd), Vector::splat(simd, 0.0));
+    let (right, wrong, reach) =
+        (cells.score, -cells.score + 1.0, (cells.variance.max(0.0) * 3.0).sqrt());
+    let mut total = Term { value: zero, residual: zero, weight: zero };
+    let (mut knew_right, mut knew_wrong) = (zero, zero);
+    for (node, share) in [(-1.0, 1.0 / 6.0), (0.0, 2.0 / 3.0), (1.0, 1.0 / 6.0)] {
+        let logit = reach.mul_add(node, cells.mean);
+        let odds = exp_neg(logit.abs());
+        let large = (zero + 1.0) / (odds + 1.0);
+        let (knows, guesses) = (
+            logit.simd_gt(0.0).select(large, odds * large),
+            logit.simd_gt(0.0).select(odds * large, large),
+        );
+        let (known_right, known_wrong) = (ceiling * knows, (-ceiling + 1.0) * knows);
+        let (p_right, p_wrong) =
+            (floor.mul_add(guesses, known_right), (-floor + 1.0).mul_add(guesses, known_wrong));
+        let inverse = (zero + share) / (p_right * p_wrong);
+        let slope = (ceiling - floor) * knows * guesses;
+        total.value += (right * ln(p_right) + wrong * ln(p_wrong)) * share;
+        total.residual += (right * p_wrong - wrong * p_right) * slope * inverse;
+        total.weight += slope * inverse * slope;
+        knew_right += right * known_right * p_wrong * inverse;
+        knew_wrong += wrong * known_wrong * p_right * inverse;
+    }
     for (sum, part) in
         sums.iter_mut().zip([right - knew_right, wrong - knew_wrong, knew_right, knew_wrong])
     {
         sum.add_product(part, cells.runs);
     }
-    let failure = term(Vector::splat(simd, 0.0), cells.mean, cells.variance);
-    let softplus = softplus + (cells.mean - 14.0).max(0.0) * (knew_right + knew_wrong);
-    Term {
-        value: failure.value + softplus + right * ln(p_right) + wrong * ln(p_wrong),
-        residual: failure.residual + knew_right + knew_wrong,
-        weight: failure.weight,
-    }
-    .times(cells.runs)
+    total.times(cells.runs)
 }
 
 /// `cells.score` is the rating's index. Adds to `sums`, for each threshold: its residual, its weight,

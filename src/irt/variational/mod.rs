@@ -16,6 +16,8 @@ mod side;
 mod start;
 mod step;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod tiles;
 
 use nalgebra::{DMatrix, DVector};
@@ -79,8 +81,7 @@ impl<'a> Estimator<'a> {
             &self.problem,
             self.training.get_or_insert_with(|| self.problem.pack(keep, None)),
         );
-        let stop =
-            Stop { tolerance: prior::knob("LOOSE", TRIAL_LOOSENING) * TOLERANCE, sweeps: SWEEPS };
+        let stop = Stop { tolerance: TRIAL_LOOSENING * TOLERANCE, sweeps: SWEEPS };
         let convergence = converge(
             &mut sweeper,
             &mut state,

@@ -13,12 +13,10 @@ use nalgebra::{DMatrix, DVector};
 use super::side::Side;
 use super::step::Prior;
 
-pub(super) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
 /// How many items the suite's mean is worth to a group.
 const MEAN_TIE: f64 = 2.0;
+/// How many items the suite's covariance is worth to a group.
+const SHAPE_TIE: f64 = 10.0;
 /// Rounds of the alternation between the groups and the suite.
 const ROUNDS: usize = 3;
 
@@ -59,7 +57,7 @@ struct Scatter {
 pub(super) fn learn(items: &Side, groups: &[ItemGroup]) -> Option<Learned> {
     let size = items.layout.size;
     // In all, the hyperprior weighs about as much as one model does, however many groups there are.
-    let strength = knob("KAPPA", 1.0) / groups.len() as f64;
+    let strength = 1.0 / groups.len() as f64;
     let frees: Vec<Vec<bool>> = groups.iter().map(|group| group.free(size - 1)).collect();
     let mut patterns = frees.clone();
     patterns.sort();
@@ -104,7 +102,6 @@ fn scatter(items: &Side, group: &ItemGroup, kept: &[usize]) -> Scatter {
 type Normal = (DVector<f64>, DMatrix<f64>);
 
 fn tie(groups: &[Scatter], strength: f64) -> Option<(Vec<Normal>, f64)> {
-    let shape_tie = knob("NU", 10.0);
     let (size, count) = (groups[0].mean.len(), groups.len() as f64);
     let total: f64 = groups.iter().map(|g| g.count).sum();
     let mut centre = groups.iter().map(|g| &g.mean * g.count).sum::<DVector<f64>>() / total;
@@ -119,12 +116,12 @@ fn tie(groups: &[Scatter], strength: f64) -> Option<(Vec<Normal>, f64)> {
                 * normals.iter().map(|(mean, precision)| precision * mean).sum::<DVector<f64>>()
                 / count;
         }
-        let shared = shape_tie * &shape + DMatrix::identity(size, size) * strength;
-        value = 0.5 * shape_tie * count * shape.clone().cholesky()?.ln_determinant();
+        let shared = SHAPE_TIE * &shape + DMatrix::identity(size, size) * strength;
+        value = 0.5 * SHAPE_TIE * count * shape.clone().cholesky()?.ln_determinant();
         normals.clear();
         for group in groups {
             let (gap, pull) = (&group.mean - &centre, MEAN_TIE / (group.count + MEAN_TIE));
-            let weight = group.count + shape_tie + strength;
+            let weight = group.count + SHAPE_TIE + strength;
             let covariance =
                 (&group.sum + group.count * pull * &gap * gap.transpose() + &shared) / weight;
             let root = covariance.cholesky()?;

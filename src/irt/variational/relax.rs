@@ -58,8 +58,8 @@ pub(crate) fn relax(
     let chosen = basis.transpose().insert_column(dims, 0.0);
     let mut priors = prior::learn(&state.items, &problem.groups).ok_or_else(breakdown)?.priors;
     for prior in &mut priors {
-        let covariance = inverse(prior.precision.clone())?
-            + prior::knob("SV", ADDED_VARIANCE) * chosen.tr_mul(&chosen);
+        let covariance =
+            inverse(prior.precision.clone())? + ADDED_VARIANCE * chosen.tr_mul(&chosen);
         prior.precision = inverse(covariance)?;
     }
     let mut sweeper = Sweeper::new(&problem, &tiles);

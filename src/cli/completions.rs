@@ -1,0 +1,27 @@
+//! `mirtle completions`.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Cli, Console};
+use crate::error::Result;
+
+/// Print a shell's completion script
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  mirtle completions bash > ~/.local/share/bash-completion/completions/mirtle"
+)]
+pub(super) struct Args {
+    /// The shell to complete for
+    #[arg(value_enum)]
+    shell: Shell,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "mirtle", &mut script);
+        console.result(&String::from_utf8_lossy(&script));
+        Ok(())
+    }
+}
