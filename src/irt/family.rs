@@ -4,6 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::stats::logistic;
 
+/// The factor that makes a logistic curve match a normal one.
+pub(super) const NORMAL_METRIC: f64 = 1.702;
+/// How fast the curve flattens with the variance of the logit.
+pub(super) const FLATTENING: f64 = 1.0 / (NORMAL_METRIC * NORMAL_METRIC);
+
 /// The shape of the item response curve.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -57,7 +62,8 @@ impl Shape {
 
     /// The expected score when the logit is normal with this mean and variance.
     ///
-    /// Uses E logistic(x) = logistic(mean / sqrt(1 + pi variance / 8)) (MacKay 1992).
+    /// Uses E logistic(x) = logistic(mean / sqrt(1 + variance / 1.702^2)), which would be
+    /// exact for the normal curve that the logistic one matches.
     pub fn expected(&self, mean: f64, variance: f64) -> f64 {
         let scale = spread(variance);
         match self {
@@ -135,7 +141,7 @@ impl Shape {
 
 /// How much an uncertain logit flattens the curve.
 fn spread(variance: f64) -> f64 {
-    (1.0 + std::f64::consts::FRAC_PI_8 * variance).sqrt()
+    (1.0 + FLATTENING * variance).sqrt()
 }
 
 /// The index of the level that is closest to `score`.

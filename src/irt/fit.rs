@@ -3,13 +3,11 @@
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
+use super::family::NORMAL_METRIC;
 use super::rotation::Rotated;
 use super::{Evidence, Family, FitOptions, Gaussians, Method, Shape, Structure};
 use crate::data::{ItemVerdict, Items, Origin};
 use crate::stats::dot;
-
-/// The factor that makes a logistic curve match a normal one.
-const NORMAL_METRIC: f64 = 1.702;
 
 /// The standard deviation of an item's latent response, given the variance that the traits explain.
 pub(crate) fn latent_sd(common: f64) -> f64 {

@@ -1,14 +1,13 @@
 //! What one cell adds to the objective, for each family, sixteen cells at a time.
 //!
 //! Most families are built from one term. For a logit with mean m and variance v, let
-//! s = sqrt(1 + pi v / 8) and p = logistic(m / s). The expected log-likelihood of a score y is taken
+//! s = sqrt(1 + v / 1.702^2) and p = logistic(m / s). The expected log-likelihood of a score y is taken
 //! as y m - s softplus(m / s). Its derivative by m is y - p, and by v it is -w / 2, with the weight
-//! w = (pi / 8) H(p) / s and H the binary entropy in nats.
-
-use std::f32::consts::FRAC_PI_8;
+//! w = H(p) / (1.702^2 s) and H the binary entropy in nats.
 
 use fearless_simd::prelude::*;
 
+use crate::irt::family::FLATTENING;
 use crate::irt::simd::{Lanes, Vector, exp_neg, ln, ln_1p};
 
 /// How a family turns a logit into a term, and what its extra item parameters are.
@@ -81,13 +80,13 @@ fn curve<S: Simd>(x: Vector<S>) -> (Vector<S>, Vector<S>, Vector<S>) {
 
 #[inline(always)]
 fn term<S: Simd>(score: Vector<S>, mean: Vector<S>, variance: Vector<S>) -> Term<S> {
-    let scale = variance.max(0.0).mul_add(FRAC_PI_8, 1.0).sqrt();
+    let scale = variance.max(0.0).mul_add(FLATTENING as f32, 1.0).sqrt();
     let inverse = Vector::splat(mean.simd, 1.0) / scale;
     let (p, softplus, entropy) = curve(mean * inverse);
     Term {
         value: score.mul_sub(mean, scale * softplus),
         residual: score - p,
-        weight: entropy * inverse * FRAC_PI_8,
+        weight: entropy * inverse * FLATTENING as f32,
     }
 }
 

@@ -11,13 +11,14 @@ use super::sweep::{State, Sweeper};
 use super::{breakdown, extras, prior, start};
 use crate::data::Suite;
 use crate::error::Result;
-use crate::irt::{Convergence, Design, Family, Fit, Gaussians, Shape};
+use crate::irt::{Convergence, Design, Family, Fit, Gaussians, Shape, packed};
 use crate::observer::Observer;
 use crate::stats::dot;
 
 const STEPS: usize = 10;
 /// What is added to the prior variance of the slope in each chosen direction.
 const ADDED_VARIANCE: f64 = 2.0;
+const LEAST_VARIANCE: f32 = 1e-3;
 
 /// What each item's own answers say about its slopes z in the chosen directions.
 pub(crate) struct Relaxed {
@@ -92,6 +93,10 @@ fn resume(problem: &Problem, fit: &Fit) -> State {
     let mut state = State { items: start::blank_items(problem, parameters.dims()), models };
     for (unit, &item) in problem.items.iter().enumerate() {
         state.items.import(unit, &parameters.items, item);
+        // A slope that the fit held fixed has no variance, and no prior can be learned from none.
+        for entry in (0..=parameters.dims()).map(|k| parameters.dims() + 1 + packed(k, k)) {
+            state.items.set(unit, entry, state.items.get(unit, entry).max(LEAST_VARIANCE));
+        }
         // Marginal likelihood leaves out the ratings that nobody gave, so its scale can differ.
         let shape = &parameters.shapes[item];
         if fit.family != Family::Graded

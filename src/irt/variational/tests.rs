@@ -1,7 +1,5 @@
 //! The kernel on every instruction set, against a scalar twin in double precision.
 
-use std::f64::consts::FRAC_PI_8;
-
 use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -11,16 +9,17 @@ use super::link::Link;
 use super::side::{Layout, Side};
 use super::tiles::Selection;
 use crate::data::{Cell, Matrix};
+use crate::irt::family::FLATTENING;
 use crate::irt::packed;
 use crate::irt::simd::{LANES, levels};
 use crate::stats::{logistic, stream};
 
 /// The expected softplus, its derivative by the mean, and twice that by the variance.
 fn softplus(mean: f64, variance: f64) -> [f64; 3] {
-    let scale = (1.0 + FRAC_PI_8 * variance).sqrt();
+    let scale = (1.0 + FLATTENING * variance).sqrt();
     let p = logistic(mean / scale).clamp(1e-300, 1.0 - 1e-16);
     let entropy = -p * p.ln() - (1.0 - p) * (1.0 - p).ln();
-    [scale * (mean / scale).exp().ln_1p(), p, FRAC_PI_8 * entropy / scale]
+    [scale * (mean / scale).exp().ln_1p(), p, FLATTENING * entropy / scale]
 }
 
 /// One cell's (value, residual, weight).
