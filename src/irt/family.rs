@@ -140,7 +140,7 @@ impl Shape {
 }
 
 /// How much an uncertain logit flattens the curve.
-fn spread(variance: f64) -> f64 {
+pub(super) fn spread(variance: f64) -> f64 {
     (1.0 + FLATTENING * variance).sqrt()
 }
 

@@ -86,7 +86,8 @@ pub(crate) fn screen(suite: &Suite, family: Family) -> Result<Screen> {
 
     let (mut notes, mut warnings) = (Vec::new(), Vec::new());
     if constant > 0 {
-        notes.push(format!("{} of {} are constant: no two models differ on them, so they say nothing about any trait", crate::words::thousands(constant), count(suite.items.len(), "item")));
+        let (some, all) = (crate::words::thousands(constant), count(suite.items.len(), "item"));
+        notes.push(format!("every model scores the same on {some} of the {all}; a constant item says nothing about any trait"));
     }
     if !empty.is_empty() {
         warnings.push(format!(

@@ -43,7 +43,7 @@ pub(super) fn cautious_logit(parameters: &Parameters, item: usize, model: usize)
         + 2.0 * crate::stats::dot(with_intercept, traits)
         + with_intercept[dims];
     // `max` also turns an unknown (NaN) variance into none.
-    parameters.logit(item, traits) / (1.0 + std::f64::consts::FRAC_PI_8 * variance.max(0.0)).sqrt()
+    parameters.logit(item, traits) / crate::irt::family::spread(variance.max(0.0))
 }
 
 /// How unlikely it is that sum(weight x (score - its mean)) reaches `total` > 0, for independent
