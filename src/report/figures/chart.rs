@@ -1,6 +1,6 @@
 //! Scales, and the two frames that figures are drawn in: a plane, and a list of named rows.
 
-use super::svg::{CHARACTER, GRID, Point, Svg, WIDTH};
+use super::svg::{CHARACTER, GREY, GRID, Point, Svg, WIDTH};
 
 const ROW: f64 = 17.0;
 /// The characters of a row's name.
@@ -102,6 +102,7 @@ fn horizontal_axis(svg: &mut Svg, scale: Scale, (top, bottom): (f64, f64), title
 #[derive(Clone, Copy)]
 pub(super) struct Rows {
     x: Scale,
+    top: f64,
 }
 
 impl Rows {
@@ -109,8 +110,12 @@ impl Rows {
     pub fn draw(svg: &mut Svg, rows: &[(&str, String)], (scale, title): (Scale, &str)) -> Self {
         let left = name_width(rows.iter().map(|row| row.0)) + 8.0;
         let right = WIDTH - name_width(rows.iter().map(|row| row.1.as_str())) - 4.0;
-        let frame = Self { x: scale.onto(left, right) };
-        horizontal_axis(svg, frame.x, (4.0, 6.0 + ROW * rows.len() as f64), title);
+        let frame = Self { x: scale.onto(left, right), top: svg.height + 24.0 };
+        // The list can be long, so the scale is at both of its ends.
+        for (at, label) in frame.x.ticks() {
+            svg.styled_text((at, frame.top - 10.0), "middle", &label, usize::MAX, MUTED);
+        }
+        horizontal_axis(svg, frame.x, (frame.top, frame.top + ROW * rows.len() as f64), title);
         for (row, (name, remark)) in rows.iter().enumerate() {
             let y = frame.at(row, 0.0).1;
             svg.styled_text((left - 8.0, y), "end", name, NAME_ROOM, "");
@@ -120,7 +125,13 @@ impl Rows {
     }
 
     pub fn at(self, row: usize, value: f64) -> Point {
-        (self.x.at(value), 5.0 + ROW * (row as f64 + 0.5))
+        (self.x.at(value), self.top + ROW * (row as f64 + 0.5))
+    }
+
+    /// Marks that rows are left out from `row` on.
+    pub fn divide(self, svg: &mut Svg, row: usize) {
+        let y = self.top + ROW * row as f64;
+        svg.dashed_line(&[(0.0, y), (WIDTH, y)], GREY, 1.0, "3 3");
     }
 }
 

@@ -42,6 +42,9 @@ fn one_trait(audit: &Audit, Construct { name, weights }: &Construct) -> Figure {
     let scale = Scale::over(shown().flat_map(ends).chain(shown().map(level))).padded();
     let mut svg = Svg::new(&format!("Each model's level of {name}, with its 95% interval"));
     let frame = Rows::draw(&mut svg, &rows, (scale, &format!("Level of {name} (0 is average)")));
+    if order.len() > MOST_ROWS {
+        frame.divide(&mut svg, LEADERS);
+    }
     for (row, m) in shown().enumerate() {
         svg.line(&ends(m).map(|end| frame.at(row, end)), BLUE, 1.5);
         svg.mark(
@@ -71,7 +74,8 @@ fn leaderboard(board: &Leaderboard, names: &[String]) -> Option<Figure> {
         notes.push(format!("Careful: {}.", board.note));
     }
     moves.sort_by_key(|&(_, before, after)| (after, before));
-    if moves.len() > MOST_ROWS {
+    let selected = moves.len() > MOST_ROWS;
+    if selected {
         notes.push(format!(
             "The first {LEADERS} of {} models after purifying, then those that move most. The model_scores table has them all.",
             thousands(moves.len())
@@ -85,8 +89,17 @@ fn leaderboard(board: &Leaderboard, names: &[String]) -> Option<Figure> {
         moves.iter().map(|&(m, a, b)| (names[m].as_str(), format!("{a} → {b}"))).collect();
     let title = format!("Rank on {}", board.benchmark);
     let mut svg = Svg::new(&format!("{title}, before and after flagged items are removed"));
+    svg.legend([
+        (Mark::Ring, INK, "all items"),
+        (Mark::Dot, INK, "without flagged items"),
+        (Mark::Dash("none"), BLUE, "rises"),
+        (Mark::Dash("none"), RED, "falls"),
+    ]);
     let frame =
         Rows::draw(&mut svg, &rows, (Scale::over([1.0, last as f64]).padded().whole(), &title));
+    if selected {
+        frame.divide(&mut svg, LEADERS);
+    }
     for (row, &(m, before, after)) in moves.iter().enumerate() {
         let (from, to) = (frame.at(row, before as f64), frame.at(row, after as f64));
         let colour = [RED, GREY, BLUE][(before.cmp(&after) as isize + 1) as usize];
@@ -94,11 +107,6 @@ fn leaderboard(board: &Leaderboard, names: &[String]) -> Option<Figure> {
         svg.mark(from, Mark::Ring, colour, &format!("Score {:.3}", board.raw[m].score));
         svg.mark(to, Mark::Dot, colour, &format!("Purified score {:.3}", board.purified[m].score));
     }
-    svg.legend([
-        (Mark::Ring, INK, "all items"),
-        (Mark::Dot, INK, "without flagged items"),
-        (Mark::Dash("none"), BLUE, "rises"),
-        (Mark::Dash("none"), RED, "falls"),
-    ]);
+
     Some(Figure::new(&board.benchmark, svg, notes.join(" ")))
 }

@@ -39,8 +39,13 @@ pub(super) fn scores(b: &Comparison) -> Figure {
     let scale = Scale::over(b.scores.iter().flatten().copied()).padded();
     let title = format!("Score on {}", b.name);
     let mut svg = Svg::new(&format!("{title}: each model under each variant"));
-    let frame = Rows::draw(&mut svg, &rows, (scale, &title));
     let mark = |v: usize| MARKS.get(v).copied().unwrap_or(Mark::Dot);
+    let name = |v: usize| if v < PALETTE.len() { b.variants[v].as_str() } else { "other variants" };
+    svg.legend((0..b.variants.len().min(PALETTE.len() + 1)).map(|v| (mark(v), colour(v), name(v))));
+    let frame = Rows::draw(&mut svg, &rows, (scale, &title));
+    if models.len() < b.models.len() {
+        frame.divide(&mut svg, LEADERS);
+    }
     for (row, &m) in models.iter().enumerate() {
         let (worst, best) = b.extremes(m);
         svg.line(&[worst, best].map(|v| frame.at(row, b.scores[v][m])), GREY, 1.0);
@@ -49,8 +54,6 @@ pub(super) fn scores(b: &Comparison) -> Figure {
             svg.mark(frame.at(row, score), mark(v), colour(v), &format!("{variant}: {score:.3}"));
         }
     }
-    let name = |v: usize| if v < PALETTE.len() { b.variants[v].as_str() } else { "other variants" };
-    svg.legend((0..b.variants.len().min(PALETTE.len() + 1)).map(|v| (mark(v), colour(v), name(v))));
     Figure::new(&b.name, svg, note)
 }
 

@@ -124,7 +124,7 @@ impl Svg {
         self.body += "</path>";
     }
 
-    /// Adds a key below everything else, on as many lines as it needs.
+    /// Adds a key below what is drawn so far, on as many lines as it needs.
     pub fn legend<'a>(&mut self, entries: impl IntoIterator<Item = (Mark, &'a str, &'a str)>) {
         const ROOM: usize = 32;
         let mut x = f64::INFINITY;
@@ -155,11 +155,15 @@ fn escape(text: &str) -> String {
     plain.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-/// Cuts from the middle, because related models differ at the end of their names.
+/// Drops an `owner/` and then the middle, because related models differ at the end of their names.
 fn shorten(text: &str, room: usize) -> String {
     let characters: Vec<char> = text.chars().collect();
     if characters.len() <= room {
         return text.into();
+    }
+    let owned = text.split_once('/').filter(|(owner, name)| !owner.contains(' ') && name.len() > 1);
+    if let Some((_, name)) = owned {
+        return shorten(name, room);
     }
     let (head, tail) = (room / 3, room - room / 3 - 1);
     characters[..head].iter().chain(&['…']).chain(&characters[characters.len() - tail..]).collect()

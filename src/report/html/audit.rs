@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::explorer;
-use crate::audit::Audit;
 use crate::audit::constructs::BenchmarkResult;
+use crate::audit::{Audit, Finding};
 use crate::data::BenchmarkVerdict::{
     self, InsufficientEvidence, MeasuresConstruct, MeasuresOther, Mixed,
 };
@@ -48,7 +48,7 @@ fn context(audit: &Audit, command: &str) -> Value {
     let axes = judgement.axes.list.iter().map(|axis| {
         json!({ "name": axis.name, "hint": axis.hint, "defined_by": crate::words::list(&axis.defined_by, 8) })
     });
-    let findings = audit.findings.iter().map(|f| json!({ "text": f.text, "advice": f.advice }));
+    let findings = audit.findings.iter().map(finding);
     let fitted = [Some(fit.headline()), fit.dimension_evidence(), fit.structure_evidence()];
     json!({
         "headline": headline(benchmarks.len(), with, !audit.suite.items.constructs().is_empty()),
@@ -103,6 +103,13 @@ fn headline(total: usize, with: impl Fn(BenchmarkVerdict) -> usize, stated: bool
     }
 }
 
+/// A finding's first sentence or clause is its title.
+fn finding(Finding { text, advice }: &Finding) -> Value {
+    let end = [". ", ": "].into_iter().filter_map(|stop| text.find(stop)).min();
+    let (title, rest) = text.split_at(end.map_or(0, |end| end + 1));
+    json!({ "title": title, "text": rest.trim_start(), "advice": advice })
+}
+
 /// A benchmark's line, with those of its subsets, worst first.
 fn benchmark(audit: &Audit, rows: &[BenchmarkResult], most_subsets: usize) -> Value {
     let mut subsets: Vec<_> = rows[1..].iter().filter(|s| s.items < rows[0].items).collect();
@@ -134,6 +141,7 @@ fn line(audit: &Audit, result: &BenchmarkResult) -> Value {
         "verdict": result.verdict.name(),
         "measures": result.measures.iter().filter_map(|&axis| link(axis)).collect::<Value>(),
         "own": result.own.and_then(link),
+        "circular": result.own.is_some_and(|own| audit.judgement.axes.list[own].defined_by == [result.benchmark.as_str()]),
         "size": result.items,
         "flagged": percent((result.confounded + result.reversed) as f64 / result.items as f64),
         "reason": result.reason,

@@ -28,6 +28,8 @@ const TEMPLATES: [(&str, &str); 5] = [
 const STYLE: &str = include_str!("page/style.css");
 const SCRIPT: &str = include_str!("page/page.js");
 const MOST_SOURCES: usize = 200;
+/// Responses, items and models: with no more inputs than these, the first names the report.
+const FEW_SOURCES: usize = 3;
 
 /// Stages `report.html` and the files of its figures.
 pub(super) fn stage(page: &str, galleries: &[Gallery], output: &mut Output) -> Result<()> {
@@ -41,6 +43,10 @@ fn render(template: &str, mut context: Value, galleries: &[Gallery], origin: &Or
     context["sources"] = sources
         .map(|source| json!({ "path": source.path.to_string_lossy(), "checksum": source.checksum }))
         .collect();
+    let first = origin.sources.first().and_then(|source| source.path.file_name());
+    context["subject"] = json!(
+        first.filter(|_| origin.sources.len() <= FEW_SOURCES).map(|name| name.to_string_lossy())
+    );
     context["more_sources"] = json!(origin.sources.len().saturating_sub(MOST_SOURCES));
     context["notes"] = origin.notes.iter().map(|note| sentence(note)).collect();
     context["warnings"] = origin.warnings.iter().map(|warning| sentence(warning)).collect();

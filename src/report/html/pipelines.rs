@@ -29,11 +29,14 @@ pub(in crate::report) fn page(
     let all = pipelines.least_stable_first();
     let (findings, gaps) =
         (finding_groups(&pipelines.benchmarks), gap_sentences(&pipelines.benchmarks));
-    let shown = findings.iter().take(MOST_FINDINGS);
+    let shown = findings.iter().take(MOST_FINDINGS).enumerate().map(|(k, (name, group))| {
+        let repeats = k > 0 && findings[k - 1].1[0].cause == group[0].cause;
+        finding((all.len() > 1).then_some(name), group, repeats)
+    });
     let context = json!({
         "headline": headline(&all),
         "benchmarks": all.iter().copied().map(benchmark).collect::<Value>(),
-        "findings": shown.map(|(name, group)| finding((all.len() > 1).then_some(name), group)).collect::<Value>(),
+        "findings": shown.collect::<Value>(),
         "more_findings": findings.len() > MOST_FINDINGS,
         "gaps": gaps[..gaps.len().min(MOST_GAPS)],
         "more_gaps": gaps.len() > MOST_GAPS,
@@ -48,7 +51,7 @@ fn headline(all: &[&Comparison]) -> String {
     match (all, moved) {
         (_, 0) => "No two models swap places beyond noise when the pipeline changes".into(),
         ([only], _) => format!(
-            "On {}, the pipeline decides which model is ahead in {} of {}",
+            "On {}, the pipeline decides the order of {} of {} of models",
             only.name,
             thousands(only.pairs.iter().filter(|pair| pair.significant).count()),
             count(only.pairs.len(), "pair")
@@ -90,7 +93,8 @@ fn benchmark(b: &Comparison) -> Value {
     })
 }
 
-fn finding(benchmark: Option<&str>, group: &[Finding]) -> Value {
+/// `repeats` is whether the finding before has the same cause.
+fn finding(benchmark: Option<&str>, group: &[Finding], repeats: bool) -> Value {
     let first = &group[0];
     let what = match first.kind {
         Kind::Inverted => "Scores run backwards",
@@ -109,6 +113,6 @@ fn finding(benchmark: Option<&str>, group: &[Finding]) -> Value {
     json!({
         "title": format!("{what}{}{}.", variant.unwrap_or_default(), place.unwrap_or_default()),
         "text": format!("{}{}", first.detail, others.unwrap_or_default()),
-        "advice": first.cause,
+        "advice": if repeats { "The same." } else { first.cause },
     })
 }

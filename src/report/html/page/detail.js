@@ -1,6 +1,6 @@
 // The selected item: its text, its reason, and the models' answers against two traits.
 
-const PLOT = { width: 360, height: 150, left: 44, right: 352, top: 18, bottom: 114, jitter: 14, groups: 5 };
+const PLOT = { width: 360, height: 150, left: 36, right: 352, top: 18, bottom: 114, jitter: 14, groups: 5 };
 
 function showDetail(item) {
   if (!item) return byId("detail").replaceChildren(html("p", {}, "No item matches."));
@@ -59,8 +59,9 @@ function answerPlot({ low, high, scores }, axis, title) {
     { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title },
     ...[low, high].flatMap((score) => [
       svg("path", { d: `M${left} ${y(score)}H${right}`, stroke: "#dfe3e8" }),
-      label(left - 6, y(score) + 4, "end", score === low || high > 1 ? `${score}` : `score ${score}`),
+      label(left - 6, y(score) + 4, "end", `${score}`),
     ]),
+    label(0, (top + bottom) / 2 + 4, "start", "score"),
     ...points.map(dot),
     svg("polyline", { points: trend.join(" "), fill: "none", stroke: "#d55e00", "stroke-width": 2.5, "stroke-linejoin": "round" }),
     label(left, height - 10, "start", "← weaker models"),

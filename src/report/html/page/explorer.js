@@ -37,7 +37,7 @@ const COLUMNS = [
     cell: (item) => [badge(item.verdict, "short")],
   },
   figureColumn("Own skill", "rOwn", "Correlation with the skill that it claims", ""),
-  figureColumn("Other skill", "rRival", "Correlation with its rival, or the nearest other skill", ""),
+  figureColumn("Other skill", "rRival", "Correlation with its rival, or the nearest other skill", "minor"),
   figureColumn("Mean score", "mean", "The mean score of the models that answered it", "minor"),
   figureColumn("Key doubt", "keySuspicion", "From 0 to 1: how strongly good models dispute its answer key", "minor"),
 ];

@@ -1,0 +1,58 @@
+"""Fixtures that run the binary named by MIRTLE, and open its reports in Chromium."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+
+@pytest.fixture(scope="session")
+def mirtle(tmp_path_factory):
+    """Runs a command into a new folder, and returns the folder."""
+    binary = Path(os.environ["MIRTLE"]).resolve()
+
+    def run(*args):
+        out = tmp_path_factory.mktemp("out")
+        subprocess.run([binary, *map(str, args), "--quiet", "--out", out], check=True)
+        return out
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def demo(mirtle):
+    return mirtle("demo")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium")
+    assert chromium, "these tests need chromium on PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+
+
+@pytest.fixture
+def show(browser):
+    """Opens a folder's report. Any error, dialog or other request then fails the test."""
+    context = browser.new_context(offline=True)
+    context.set_default_timeout(10_000)
+    trouble = []
+
+    def open_report(folder, width=1366):
+        url = (folder / "report.html").as_uri()
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 800})
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda request: request.url == url or trouble.append(request.url))
+        page.goto(url)
+        return page
+
+    yield open_report
+    context.close()
+    assert trouble == []
