@@ -12,7 +12,7 @@ pub(super) const MUTED: &str = r##"fill="#59636e""##;
 pub(super) struct Scale {
     values: (f64, f64),
     pixels: (f64, f64),
-    /// Whether ticks are whole numbers only.
+    /// Whether the values are counts or ranks, whose ticks are whole numbers from one.
     whole: bool,
 }
 
@@ -52,8 +52,9 @@ impl Scale {
         let unit = 10f64.powf(rough.log10().floor());
         let step = unit * [1.0, 2.0, 5.0].into_iter().find(|m| m * unit >= rough).unwrap_or(10.0);
         let decimals = (-step.log10() - 1e-9).ceil().max(0.0) as usize;
-        let multiples = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
-        // Counts and ranks start at one.
+        let first =
+            if self.whole { i64::from(step == 1.0) } else { (low / step - 1e-9).ceil() as i64 };
+        let multiples = first..=(high / step + 1e-9).floor() as i64;
         let values = multiples.map(|k| if self.whole && k == 0 { 1.0 } else { k as f64 * step });
         values.map(|value| (self.at(value), format!("{value:.decimals$}"))).collect()
     }
@@ -138,5 +139,5 @@ impl Rows {
 /// The pixels that the longest of some names needs.
 pub(super) fn name_width<'a>(names: impl IntoIterator<Item = &'a str>) -> f64 {
     let longest = names.into_iter().map(|name| name.chars().count()).max().unwrap_or(0);
-    10.0 + CHARACTER * longest.min(NAME_ROOM) as f64
+    14.0 + CHARACTER * longest.min(NAME_ROOM) as f64
 }
