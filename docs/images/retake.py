@@ -12,6 +12,6 @@ from playwright.sync_api import sync_playwright
 
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1180, "height": 760})
+    page = browser.new_page(viewport={"width": 1180, "height": 728})
     page.goto(Path(sys.argv[1]).resolve().as_uri())
     page.screenshot(path=Path(__file__).with_name("demo-report.png"))

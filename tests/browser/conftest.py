@@ -32,7 +32,9 @@ def browser():
     chromium = shutil.which("chromium")
     assert chromium, "these tests need chromium on PATH"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-quic"]
+        )
 
 
 @pytest.fixture
@@ -48,8 +50,12 @@ def show(browser):
         page.set_viewport_size({"width": width, "height": 800})
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error))
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url == url or trouble.append(request.url))
+        page.on(
+            "dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss())
+        )
+        page.on(
+            "request", lambda request: request.url == url or trouble.append(request.url)
+        )
         page.goto(url)
         return page
 

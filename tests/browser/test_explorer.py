@@ -28,7 +28,9 @@ def test_filters_and_download_agree_with_the_item_report(show, demo):
         for column in ["reason", "confounded_with"]:
             assert row[column] == wanted[row["item"]][column]
         for column in ["mean", "r_safety", "r_reasoning"]:
-            assert float(row[column]) == pytest.approx(float(wanted[row["item"]][column]), abs=6e-3)
+            assert float(row[column]) == pytest.approx(
+                float(wanted[row["item"]][column]), abs=6e-3
+            )
 
 
 def test_search_needs_every_word(show, demo):
@@ -82,18 +84,24 @@ def test_works_by_keyboard(show, demo):
 @pytest.mark.parametrize("kind", ["binary", "fractional", "graded"])
 def test_plots_each_models_own_answer(show, mirtle, tmp_path, kind):
     family = ["--family", "graded" if kind == "graded" else "2pl"]
-    suite = mirtle("simulate", "--models", 41, "--items", 320, "--observed", 0.8, *family)
+    suite = mirtle(
+        "simulate", "--models", 41, "--items", 320, "--observed", 0.8, *family
+    )
     rows = read(suite / "responses.csv")
     items = list(rows[0])[1:]
     if kind == "fractional":
         for m, row in enumerate(rows):
-            row.update({i: row[i] and str(abs(float(row[i]) - m % 5 / 10)) for i in items})
+            row.update(
+                {i: row[i] and str(abs(float(row[i]) - m % 5 / 10)) for i in items}
+            )
     responses = write(tmp_path / "responses.csv", rows)
     page = show(mirtle("audit", responses, "--items", suite / "items.csv", *family))
     for k in range(0, 15, 2):
         page.locator("#list tbody tr").nth(k).click()
         tips = page.locator("#detail svg").first.locator("title").all_text_contents()
-        plotted = {model: float(score) for model, score in (tip.split(": ") for tip in tips)}
+        plotted = {
+            model: float(score) for model, score in (tip.split(": ") for tip in tips)
+        }
         item = selected(page)
         given = {row["model"]: float(row[item]) for row in rows if row[item]}
         assert plotted == pytest.approx(given, abs=0.02)

@@ -16,11 +16,15 @@ def suite(mirtle):
 def assert_sound(page, folder):
     """No figure is broken, in the page or as a file, and the page does not scroll sideways."""
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert page.evaluate("!/NaN|undefined/.test(document.querySelector('main').innerHTML)")
+    assert page.evaluate(
+        "!/NaN|undefined/.test(document.querySelector('main').innerHTML)"
+    )
     files = list((folder / "figures").iterdir())
     assert len(files) == page.locator(".picture svg").count() > 0
     for path in files:
-        assert ElementTree.parse(path).getroot().tag == "{http://www.w3.org/2000/svg}svg"
+        assert (
+            ElementTree.parse(path).getroot().tag == "{http://www.w3.org/2000/svg}svg"
+        )
 
 
 @pytest.mark.parametrize("width", [360, 820, 1366])
@@ -33,7 +37,10 @@ SHAPES = {
     "one construct": (lambda i, row: {"construct": "skill"}, []),
     "many constructs": (lambda i, row: {"construct": row["benchmark"]}, []),
     "some unstated": (lambda i, row: {"construct": row["construct"] * (i > 200)}, []),
-    "one benchmark": (lambda i, row: {"benchmark": "all", "construct": ""}, ["--dims", 1]),
+    "one benchmark": (
+        lambda i, row: {"benchmark": "all", "construct": ""},
+        ["--dims", 1],
+    ),
     "one dimension": (lambda i, row: {}, ["--dims", 1]),
     "200 benchmarks": (lambda i, row: {"benchmark": f"b{i // 6}"}, []),
 }
@@ -54,12 +61,19 @@ def test_any_shape_of_suite(show, mirtle, suite, tmp_path, shape):
 
 def test_markup_and_formulas_stay_text(show, mirtle, suite, tmp_path):
     text = f'=1+1,"{MARKUP}"\nsecond line'
-    models = [row | {"model": MARKUP + row["model"]} for row in read(suite / "responses.csv")]
+    models = [
+        row | {"model": MARKUP + row["model"]} for row in read(suite / "responses.csv")
+    ]
     items = [
-        row | {"text": text} | {name: MARKUP + row[name] for name in ["benchmark", "construct"]}
+        row
+        | {"text": text}
+        | {name: MARKUP + row[name] for name in ["benchmark", "construct"]}
         for row in read(suite / "items.csv")
     ]
-    responses, table = write(tmp_path / "r.csv", models), write(tmp_path / "i.csv", items)
+    responses, table = (
+        write(tmp_path / "r.csv", models),
+        write(tmp_path / "i.csv", items),
+    )
     out = mirtle("audit", responses, "--items", table)
     page = show(out)
     assert page.text_content("#detail blockquote") == text
@@ -73,7 +87,10 @@ def test_markup_and_formulas_stay_text(show, mirtle, suite, tmp_path):
 def test_a_menu_switches_figures(show, demo):
     page = show(demo)
     page.select_option("#leaderboard select", "logic")
-    assert page.locator("#leaderboard svg:visible .x-title").text_content() == "Rank on logic"
+    assert (
+        page.locator("#leaderboard svg:visible .x-title").text_content()
+        == "Rank on logic"
+    )
 
 
 def test_printing_unfolds_every_benchmark(show, demo):
@@ -91,7 +108,13 @@ def test_a_comparison_of_pipelines(show, mirtle, tmp_path, models, variants):
         return int(not collapsed and i < 90 - m * 50 / models)
 
     rows = [
-        {"model": f"m{m}", "variant": f"v{v}", "item": i, "benchmark": b, "score": score(m, v, i)}
+        {
+            "model": f"m{m}",
+            "variant": f"v{v}",
+            "item": i,
+            "benchmark": b,
+            "score": score(m, v, i),
+        }
         for m in range(models)
         for v in range(variants)
         for i in range(100)
@@ -99,7 +122,10 @@ def test_a_comparison_of_pipelines(show, mirtle, tmp_path, models, variants):
     ]
     out = mirtle("pipelines", write(tmp_path / "long.csv", rows))
     page = show(out, 390)
-    assert page.text_content("h1") == "The pipeline changes the ranking on 2 of 2 benchmarks"
+    assert (
+        page.text_content("h1")
+        == "The pipeline changes the ranking on 2 of 2 benchmarks"
+    )
     page.select_option("#leaders select", "b")
     assert page.locator("#leaders caption:visible").text_content().startswith("b,")
     assert_sound(page, out)
