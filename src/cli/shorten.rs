@@ -12,7 +12,7 @@ use crate::report::Format;
 /// Choose a short form of a suite, and measure its error on held-out models
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  mirtle shorten responses.csv --items items.csv --size 100 --clean --out short"
+    after_help = "The form is also written for Inspect's --sample-id and, where the item ids are its document indices, for lm-eval's --samples.\n\nExample:\n  mirtle shorten responses.csv --items items.csv --size 100 --clean --out short"
 )]
 pub(super) struct Args {
     /// Items to choose: a number, or a share such as 10% or 0.1
@@ -55,9 +55,6 @@ impl Args {
         let paths = form.save(&self.out, self.format)?;
         console.summary(&form.summary());
         console.remarks(&form.fit.origin);
-        if form.lm_eval_samples().is_none() {
-            console.note("there is no list for lm-eval, which needs named benchmarks whose item ids are its document indices");
-        }
         if form.inspect_sample_ids().is_none() {
             console.note("there is no list for Inspect, which cannot take an id with a comma");
         }

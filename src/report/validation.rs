@@ -15,6 +15,8 @@ use crate::words::{count, percent};
 
 /// A gain of this many standard errors is more than chance.
 const CLEAR: f64 = 2.0;
+/// Of the fits within this share of the lowest log-loss, the simplest is called the best.
+const TIE: f64 = 0.001;
 
 fn name(predictor: &Predictor) -> String {
     match predictor.candidate() {
@@ -144,7 +146,8 @@ impl Validation {
             loss(0),
             loss(at)
         );
-        match (at + 1..metrics.len()).min_by(|&a, &b| loss(a).total_cmp(&loss(b))) {
+        let lowest = (at + 1..metrics.len()).map(loss).fold(f64::MAX, f64::min);
+        match (at + 1..metrics.len()).find(|&k| loss(k) <= lowest * (1.0 + TIE)) {
             Some(best) if metrics[best].gain.0 > CLEAR * metrics[best].gain.1 => {
                 let (gain, se) = metrics[best].gain;
                 format!(

@@ -45,7 +45,7 @@ pub(super) fn positions(bank: &Items, items: &Items) -> Result<Vec<Option<usize>
 }
 
 /// The lowest and the highest score that a fit's items can have.
-pub(super) fn scale(fit: &Fit) -> (f64, f64) {
+pub(crate) fn scale(fit: &Fit) -> (f64, f64) {
     let ranges = fit.parameters.shapes.iter().map(|shape| shape.range());
     ranges.fold((f64::MAX, f64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)))
 }

@@ -3,6 +3,7 @@
 mod adaptive;
 mod answers;
 mod belief;
+mod belonging;
 mod choose;
 mod compare;
 mod directions;
@@ -21,6 +22,7 @@ pub(crate) use answers::{Row, place, row};
 pub(crate) use compare::{Change, Status};
 pub use compare::{Comparison, compare};
 pub(crate) use folds::{Fold, model_folds, relatives};
+pub(crate) use matching::scale;
 pub use score::{Scores, score};
 pub use shorten::{ShortForm, ShortenOptions, Size, shorten};
 pub(crate) use trial::Accuracy;

@@ -1,27 +1,20 @@
-//! Placing new models on a saved fit, and saying when they do not belong on it.
+//! Placing new models on a saved fit.
 
 use rayon::prelude::*;
 
+use super::belonging::Norms;
 use super::forecast::{Forecaster, Prediction};
 use super::matching::Matched;
 use super::panel::Panel;
-use super::{Row, directions, place};
+use super::{Row, place};
 use crate::data::{Origin, Suite};
 use crate::error::Result;
-use crate::irt::{Construct, Fit, Gaussians, Parameters};
+use crate::irt::{Fit, Gaussians};
 use crate::observer::Observer;
-use crate::stats::dot;
 use crate::words::list;
 
 /// The models whose answers are held at once.
 const BATCH: usize = 256;
-/// Answers misfit when their log-loss is this many times what the fit expects, and this many
-/// standard errors above it. A new model always loses a little more than a calibration model, so
-/// with thousands of answers significance alone would flag every one.
-const MISFIT_RATIO: f64 = 1.5;
-const MISFIT_Z: f64 = 3.5;
-/// A trait is out of range when it passes every calibration model's by this many standard errors.
-const BEYOND: f64 = 0.5;
 
 /// New models on a fit's scale: their traits, and the full scores that their answers predict.
 #[derive(Clone, Debug)]
@@ -53,7 +46,7 @@ pub fn score(fit: &Fit, suite: &Suite, observer: &dyn Observer) -> Result<Scores
     let matched = Matched::new(fit, suite)?;
     observer.step("scoring")?;
     let panel = Panel::new(fit);
-    let (forecaster, ranges) = (Forecaster::new(fit, &panel), ranges(fit));
+    let (forecaster, norms) = (Forecaster::new(fit, &panel), Norms::new(fit, &panel));
     let (benchmarks, sets): (Vec<String>, Vec<Vec<usize>>) = item_sets(fit).into_iter().unzip();
     let verdicts = &fit.context.verdicts;
     let unflagged =
@@ -70,14 +63,15 @@ pub fn score(fit: &Fit, suite: &Suite, observer: &dyn Observer) -> Result<Scores
         let placed = place(&fit.parameters, fit.method, &rows);
         models.par_extend(rows.par_iter().enumerate().map(|(k, row)| {
             let forecast = forecaster.model(row, &placed, k);
-            let (surprise, z) = surprise(&fit.parameters, row, &placed, k);
+            let (surprise, misfits) = norms.surprise(row, &placed, k);
+            let scores: Vec<Prediction> = sets.iter().map(|set| forecast.mean(set)).collect();
             Placed {
                 name: names[k].clone(),
-                scores: sets.iter().map(|set| forecast.mean(set)).collect(),
+                out_of_range: norms.out_of_range(scores[0].score, &placed, k),
+                scores,
                 purified: pure.iter().map(|set| forecast.mean(set)).collect(),
                 surprise,
-                misfits: surprise > MISFIT_RATIO && z > MISFIT_Z,
-                out_of_range: ranges.iter().any(|range| range.excludes(&placed, k)),
+                misfits,
             }
         }));
         traits.means.extend(placed.means);
@@ -94,51 +88,6 @@ pub(super) fn item_sets(fit: &Fit) -> Vec<(String, Vec<usize>)> {
     [(String::new(), (0..fit.items.len()).collect())].into_iter().chain(benchmarks).collect()
 }
 
-/// The log-loss of a model's answers over its expectation, and the excess in standard deviations:
-/// minus the person-fit statistic l_z (Drasgow, Levine and Williams 1985).
-fn surprise(bank: &Parameters, row: &Row, traits: &Gaussians, model: usize) -> (f64, f64) {
-    let (mut loss, mut expected, mut variance) = (0.0, 0.0, 0.0);
-    for &(item, cell) in row {
-        let (shape, (logit, spread)) =
-            (&bank.shapes[item], bank.uncertain_logit(item, traits, model));
-        let (mut first, mut second) = (0.0, 0.0);
-        shape.outcomes(logit, |outcome, _, _| {
-            let loss = shape.log_loss(outcome, logit, spread);
-            let weighted = (-loss).exp() * loss;
-            (first, second) = (first + weighted, second + weighted * loss);
-        });
-        loss += shape.log_loss(cell.score.into(), logit, spread);
-        (expected, variance) = (expected + first, variance + second - first * first);
-    }
-    (loss / expected, (loss - expected) / variance.sqrt())
-}
-
-/// How far the calibration models reach in one direction.
-struct Range {
-    weights: Vec<f64>,
-    lowest: f64,
-    highest: f64,
-}
-
-impl Range {
-    fn excludes(&self, traits: &Gaussians, model: usize) -> bool {
-        let at = dot(&self.weights, traits.mean(model));
-        let margin = BEYOND * traits.variance_along(model, &self.weights).sqrt();
-        at > self.highest + margin || at < self.lowest - margin
-    }
-}
-
-fn ranges(fit: &Fit) -> Vec<Range> {
-    let traits = &fit.parameters.traits;
-    let range = |Construct { weights, .. }| {
-        let along = || (0..traits.len()).map(|model| dot(&weights, traits.mean(model)));
-        let (lowest, highest) =
-            (along().fold(f64::MAX, f64::min), along().fold(f64::MIN, f64::max));
-        Range { weights, lowest, highest }
-    };
-    directions::main_traits(fit).into_iter().chain([directions::overall(fit)]).map(range).collect()
-}
-
 fn warnings(models: &[Placed]) -> Vec<String> {
     let named = |test: fn(&Placed) -> bool| {
         let names: Vec<&String> = models.iter().filter(|m| test(m)).map(|m| &m.name).collect();
@@ -151,7 +100,7 @@ fn warnings(models: &[Placed]) -> Vec<String> {
         format!("the answers of {names} do not fit the bank: they are far from the pattern of any calibration model, so do not trust the predictions. Check the scoring, the item ids and for contamination")
     });
     let outside = named(|model| model.out_of_range).map(|names| {
-        format!("the traits of {names} lie outside the calibrated range, so predictions are extrapolated and tend to be too moderate; refit with such models included")
+        format!("the results of {names} lie outside the calibrated range, so predictions are extrapolated and tend to be too moderate; refit with such models included")
     });
     [silent, misfit, outside].into_iter().flatten().collect()
 }

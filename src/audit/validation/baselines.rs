@@ -2,6 +2,10 @@
 
 use crate::data::{Matrix, Suite};
 
+/// The answers that a model's overall mean counts for in its mean on a benchmark. A held-out model
+/// shows only a few from each, and their bare mean would make this baseline too easy to beat.
+const OVERALL_WEIGHT: f64 = 4.0;
+
 /// Which mean predicts an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Baseline {
@@ -62,7 +66,10 @@ impl Baselines {
         let own = self.models[model].mean(self.overall);
         match kind {
             Baseline::Model => own,
-            Baseline::ModelInBenchmark => self.benchmarks[self.benchmark_of[item]][model].mean(own),
+            Baseline::ModelInBenchmark => {
+                let Sum(total, answers) = self.benchmarks[self.benchmark_of[item]][model];
+                (total + OVERALL_WEIGHT * own) / (answers + OVERALL_WEIGHT)
+            }
             Baseline::Item => self.items[item].mean(self.overall),
         }
     }

@@ -7,7 +7,7 @@ mod predictors;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::bank::{Fold, Row, model_folds, place, relatives, row};
+use super::bank::{Fold, Row, model_folds, place, relatives, row, scale};
 use crate::data::{Matrix, Origin, Suite};
 use crate::error::{Error, ErrorKind, Result};
 use crate::irt::holdout::Holdout;
@@ -71,8 +71,7 @@ pub fn validate(
     for (group, models) in relatives(suite, &fit, GROUPS)?.iter().enumerate() {
         models.iter().for_each(|&model| group_of[model] = Some(group));
     }
-    let ranges = fit.parameters.shapes.iter().map(|shape| shape.range());
-    let scale = ranges.fold((f64::MAX, f64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+    let scale = scale(&fit);
     let run = Run { suite, fit: &fit, predictors: &predictors, group_of, scale, observer };
     let cells = run.over_cells(options.folds).map_err(|error| match error.kind() {
         ErrorKind::Interrupted => error,

@@ -45,7 +45,9 @@ impl NextItems {
                 format!("Target precision reached: every standard error is within {goal}.")
             }
             0 => format!("No items are left to ask, and a standard error is still above {goal}."),
-            more => format!("Ask {} more, toward a standard error of {goal}.", count(more, "item")),
+            more => {
+                format!("Ask {} next; the goal is a standard error of {goal}.", count(more, "item"))
+            }
         };
         format!("After {}: {}. {verdict}", count(self.answered, "answer"), list(traits, 8))
     }

@@ -130,7 +130,7 @@ impl Comparison {
         }
         drifted.sort_by(|a, b| b.1.distance.total_cmp(&a.1.distance));
         let lead = format!(
-            "{} drifted; up to {} of them may be chance. The largest, with their expected scores for the same models:",
+            "{} drifted; expect up to {} of them to be chance. The largest, with their expected scores for the same models:",
             count(drifted.len(), "item"),
             percent(self.fdr)
         );
