@@ -2,8 +2,8 @@
 
     python benches/short_forms.py target/release/mirtle [FOLDER...]
 
-Each folder holds a complete wide `responses.csv` and an `items.csv`. With none, the simulated suite
-is measured instead.
+Each folder holds a wide `responses.csv` and an `items.csv`. A model with gaps can calibrate, but has
+no full score to be tested against. With no folder, the simulated suite is measured instead.
 """
 
 import csv
@@ -30,7 +30,9 @@ class Bench:
 
     def run(self, *args: object) -> str:
         command = [str(arg) for arg in (self.binary, *args)]
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            command, cwd=self.folder, capture_output=True, text=True, check=False
+        )
         if done.returncode:
             sys.exit(done.stderr)
         return done.stdout
@@ -69,23 +71,30 @@ def real(bench: Bench, folder: Path) -> None:
     """Holds out a quarter of the models: at random for each seed, and then the strongest."""
     header, *models = read(folder / "responses.csv")
     quarter = round(len(models) / 4)
-    shuffled = [random.Random(seed).sample(models, len(models)) for seed in range(SEEDS)]
+    shuffled = [
+        random.Random(seed).sample(models, len(models)) for seed in range(SEEDS)
+    ]
     ranked = sorted(models, key=lambda row: -fmean(answers(row)))
     for name, orders in [("random", shuffled), ("strongest", [ranked] * (SEEDS // 2))]:
         errors, plain, covered = [], [], []
         for seed, order in enumerate(orders):
             new, old, luck = order[:quarter], order[quarter:], random.Random(seed)
+            new = [row for row in new if all(row)]
             options = ("--items", folder / "items.csv", "--size", SIZE, "--seed", seed)
-            for row, scored in zip(new, bench.trial(header, old, new, *options), strict=True):
+            for row, scored in zip(
+                new, bench.trial(header, old, new, *options), strict=True
+            ):
                 scores = answers(row)
                 truth = fmean(scores)
                 low, point, high = (
-                    float(scored[f"predicted_score{end}"]) for end in ("_low", "", "_high")
+                    float(scored[f"predicted_score{end}"])
+                    for end in ("_low", "", "_high")
                 )
                 errors.append(abs(point - truth))
                 covered.append(low <= truth <= high)
                 plain += [
-                    abs(fmean(luck.sample(scores, SIZE)) - truth) for _ in range(RANDOM_FORMS)
+                    abs(fmean(luck.sample(scores, SIZE)) - truth)
+                    for _ in range(RANDOM_FORMS)
                 ]
         print(
             f"{folder.name}, {name} quarter: error {fmean(errors):.4f}, random {fmean(plain):.4f}, "
@@ -102,7 +111,9 @@ def simulated(bench: Bench) -> None:
     scored = bench.trial(header, old, new, "--items", "sim/items.csv", "--size", "10%")
     truth = bench.records("sim/truth_models.csv")[100:]
     for name in ("trait_reasoning", "trait_safety"):
-        estimated, true = ([float(row[name]) for row in rows] for rows in (scored, truth))
+        estimated, true = (
+            [float(row[name]) for row in rows] for rows in (scored, truth)
+        )
         print(f"{name} from 10% of the items: r = {correlation(estimated, true):.4f}")
     bench.write("new.csv", [header, *new])
     print(bench.run("next", "short", "new.csv", "--replay"))

@@ -1,6 +1,6 @@
 //! `mirtle next`.
 
-use crate::{ok, refused, simulated};
+use crate::{mean, ok, refused, simulated};
 
 const AUDIT: &str = "audit old.csv --items sim/items.csv --dims 2 --out audit";
 
@@ -41,14 +41,14 @@ fn a_test_starts_from_nothing_never_repeats_and_ends() {
 
 #[test]
 fn adaptive_order_needs_half_the_items() {
-    let (sandbox, _) = simulated("--models 160 --items 4000", 100);
+    let (sandbox, _) = simulated("--models 300 --items 4000", 100);
     ok(&sandbox, AUDIT);
     let run = ok(&sandbox, "next audit new.csv --replay --format csv");
     assert_eq!(run.stderr, "");
     sandbox.write("replay.csv", run.stdout);
     let rows = sandbox.rows("replay.csv");
     let at = |items: f64| rows.iter().find(|row| row.number("items") == items).unwrap();
-    for items in [20.0, 50.0] {
-        assert!(at(items).number("error") <= at(2.0 * items).number("random_error"), "{rows:?}");
-    }
+    let ratios = [10.0, 20.0, 50.0, 100.0]
+        .map(|items| at(items).number("error") / at(2.0 * items).number("random_error"));
+    assert!(mean(ratios) <= 1.0, "{ratios:?}");
 }

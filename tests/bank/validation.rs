@@ -76,6 +76,11 @@ fn other_families_structures_and_methods_get_their_rows() {
             assert_eq!(names(&rows).last().unwrap(), last);
             assert!(rows.last().unwrap().number("log_loss") < rows[0].number("log_loss"), "{fit}");
         }
-        refused(&sandbox, "validate new.csv --folds 1", 2, "--folds must be from 2");
+        refused(
+            &sandbox,
+            &format!("validate new.csv --folds 1 {fit}"),
+            2,
+            "--folds must be from 2",
+        );
     }
 }

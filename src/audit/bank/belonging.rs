@@ -20,6 +20,8 @@ const COMPARED_ANSWERS: usize = 500;
 const BEYOND: f64 = 0.5;
 /// A calibration model's score is within this many standard deviations of its expected one.
 const LUCK: f64 = 2.0;
+/// That fails on a test shorter than this, where the prior pulls expected scores far in.
+const FEWEST_ITEMS: usize = 100;
 
 /// The mean and variance of the log-loss that entry `model` of `traits` would have on these items.
 fn expected_loss(bank: &Parameters, row: &Row, traits: &Gaussians, model: usize) -> (f64, f64) {
@@ -90,7 +92,8 @@ impl<'a> Norms<'a> {
             let margin = BEYOND * traits.variance_along(model, weights).sqrt();
             !(low - margin..=high + margin).contains(&dot(weights, traits.mean(model)))
         };
-        !(self.scores.0..=self.scores.1).contains(&score) || self.traits.iter().any(beyond)
+        let extreme = !(self.scores.0..=self.scores.1).contains(&score);
+        (extreme && self.bank.items.len() >= FEWEST_ITEMS) || self.traits.iter().any(beyond)
     }
 
     /// The log-loss of a model's answers over what its traits lead one to expect, and whether it misfits.
