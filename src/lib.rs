@@ -1,4 +1,58 @@
 //! Find out what an AI benchmark really measures.
+//!
+//! mirtle fits multidimensional item response models to the results of many models on many items,
+//! and says which items and benchmarks follow something other than what they claim to measure.
+//!
+//! # From results to verdicts
+//!
+//! ```
+//! use mirtle::{AuditOptions, Column, Fit, Format, ReadOptions, Suite};
+//!
+//! // Read the responses, with a table that says what each item is meant to measure.
+//! let mut reading = ReadOptions::default();
+//! reading.items = Some("data/demo/items.csv".into());
+//! let suite = Suite::read(&["data/demo/responses.csv".into()], &reading, &())?;
+//!
+//! let audit = mirtle::audit(suite, &AuditOptions::default(), &())?;
+//! println!("{}", audit.summary());
+//!
+//! // The tables have the names and the columns of the command line's files.
+//! let tables = audit.tables();
+//! let (_, items) = tables.iter().find(|(name, _)| *name == "item_report").unwrap();
+//! let Some(Column::Text(verdicts)) = items.column("verdict") else { unreachable!() };
+//! assert!(verdicts.iter().any(|verdict| verdict == "confounded"));
+//!
+//! // Save the tables, the report and the fit, which can score new models later.
+//! let folder = tempfile::tempdir()?;
+//! audit.save(&folder, Format::Csv)?;
+//! assert_eq!(Fit::load(&folder)?.predict().rows(), 80);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Entry points
+//!
+//! | Call | Answers | Result |
+//! |---|---|---|
+//! | [`Suite::read`] | What do these tables and logs hold? | [`Suite`] |
+//! | [`audit()`] | What does each benchmark and item measure? | [`Audit`] |
+//! | [`fit()`] | What are the traits of the models and the slopes of the items? | [`Fit`] |
+//! | [`validate`] | Does the fit predict held-out answers? | [`Validation`] |
+//! | [`pipelines()`] | Do the ranks depend on the prompt or the grader? | [`Pipelines`] |
+//! | [`shorten`] | Which few items stand in for the suite? | [`ShortForm`] |
+//! | [`score`] | Where does a new model stand? | [`Scores`] |
+//! | [`next_items`] | What should an adaptive test ask next? | [`NextItems`] |
+//! | [`replay`] | How many items would it have needed? | [`Replay`] |
+//! | [`compare`] | What changed between two fits? | [`Comparison`] |
+//!
+//! # Conventions
+//!
+//! - Options start from `default()`; set the fields you need. New fields are not a breaking change.
+//! - Every result has `summary()`, `tables()` and `warnings()`. Nothing is printed or written unasked.
+//! - Long calls take an [`Observer`], which hears progress and can stop them; `&()` does neither.
+//! - Work runs on the current [rayon](https://docs.rs/rayon) pool. The same input and seed give the
+//!   same result on any number of threads.
+//! - Messages name options as the command line does. Their wording, and the `clap` and `serde`
+//!   implementations that some types carry for the command line's sake, may change in any release.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -9,24 +63,25 @@ mod data;
 mod error;
 mod irt;
 mod observer;
+mod pipelines;
 mod read;
 mod report;
 mod stats;
 mod words;
 
 pub use audit::bank::{
-    Comparison, NextItems, NextOptions, Replay, Scores, ShortForm, ShortenOptions, Size, compare,
-    next_items, replay, score, shorten,
+    CompareOptions, Comparison, NextItems, NextOptions, Replay, Scores, ShortForm, ShortenOptions,
+    Size, compare, next_items, replay, score, shorten,
 };
-pub use audit::pipelines::{AnswerKey, PipelineOptions, Pipelines};
+pub use audit::pipelines::Pipelines;
 pub use audit::validation::{ValidateOptions, Validation, validate};
 pub use audit::{Audit, AuditOptions, audit};
 pub use cli::run_command;
 pub use data::Suite;
 pub use error::{Error, ErrorKind, Result};
-pub use irt::diagnostics::AnalysisOptions;
 pub use irt::rotation::Rotation;
 pub use irt::{Family, Fit, FitOptions, Method, Structure, fit};
 pub use observer::Observer;
+pub use pipelines::{PipelineOptions, pipelines};
 pub use read::{ColumnNames, Duplicates, Input, Limits, ReadOptions};
 pub use report::{Column, Format, Table};

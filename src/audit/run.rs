@@ -26,8 +26,12 @@ pub struct AuditOptions {
     pub anchors: Vec<String>,
     /// The item column that names the score sets across which a model's steadiness is measured.
     pub sets: Option<String>,
-    /// Which of the costly item statistics to compute.
-    pub analysis: AnalysisOptions,
+    /// Test the fit of each item (S-X2) and of the whole (M2, RMSEA); needs many models and few items.
+    pub item_fit: bool,
+    /// Find near-duplicate and locally dependent items (Q3).
+    pub dependence: bool,
+    /// Find items that favour a group of models, by this column of the model table.
+    pub dif: Option<String>,
 }
 
 impl Default for AuditOptions {
@@ -39,12 +43,19 @@ impl Default for AuditOptions {
             added_variance: 0.05,
             anchors: Vec::new(),
             sets: None,
-            analysis: AnalysisOptions::default(),
+            item_fit: false,
+            dependence: false,
+            dif: None,
         }
     }
 }
 
 impl AuditOptions {
+    fn analysis(&self) -> AnalysisOptions {
+        let Self { item_fit, dependence, fdr, .. } = *self;
+        AnalysisOptions { item_fit, dependence, dif: self.dif.clone(), fdr }
+    }
+
     fn check(&self) -> Result<()> {
         let ranges = [
             ("--fdr", self.fdr, 1.0),
@@ -79,16 +90,25 @@ pub struct Audit {
 }
 
 /// Fits a suite, flags its confounded items and judges each benchmark.
+///
+/// ```
+/// let mut reading = mirtle::ReadOptions::default();
+/// reading.items = Some("data/demo/items.csv".into());
+/// let suite = mirtle::Suite::read(&["data/demo/responses.csv".into()], &reading, &())?;
+/// let audit = mirtle::audit(suite, &mirtle::AuditOptions::default(), &())?;
+/// assert!(audit.summary().contains("measures_other"));
+/// # Ok::<(), mirtle::Error>(())
+/// ```
 pub fn audit(suite: Suite, options: &AuditOptions, observer: &dyn Observer) -> Result<Audit> {
     options.check()?;
-    options.analysis.check(&suite)?;
+    options.analysis().check(&suite)?;
     let mut fit = irt::fit(&suite, &options.fit, observer)?;
     let judgement = constructs::judge(&suite, &fit, options, observer)?;
     fit.context.constructs.clone_from(&judgement.constructs);
     fit.context.verdicts = judgement.items.iter().map(|item| item.verdict).collect();
     fit.origin.warnings.extend(findings::limits(&suite, &fit, &judgement));
     let keys = keys::suspicion(&suite, &fit);
-    let analysis = diagnostics::analyse(&suite, &fit, &options.analysis, observer)?;
+    let analysis = diagnostics::analyse(&suite, &fit, &options.analysis(), observer)?;
     fit.origin.warnings.extend_from_slice(&analysis.warnings);
     let sets = ReliabilityOptions { sets: options.sets.clone(), seed: options.fit.seed };
     let reliability = reliability::assess(&suite, &fit, &sets, observer)?;

@@ -81,7 +81,7 @@ impl AuditArgs {
             fit,
             analysis,
         } = self;
-        let analysis = AnalysisOptions { fdr, ..analysis };
+        let AnalysisOptions { item_fit, dependence, dif, .. } = analysis;
         let options = AuditOptions {
             fit: fit.options(),
             fdr,
@@ -89,7 +89,9 @@ impl AuditArgs {
             added_variance,
             anchors,
             sets,
-            analysis,
+            item_fit,
+            dependence,
+            dif,
         };
         let audit = audit::audit(suite, &options, console)?;
         let paths = audit.write(out, format, &console.command, console)?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Console;
 use super::options::{share, wrote};
-use crate::audit::bank::compare;
+use crate::audit::bank::{CompareOptions, compare};
 use crate::error::Result;
 use crate::irt::Fit;
 use crate::report::{Format, saved};
@@ -25,18 +25,15 @@ pub(super) struct Args {
     /// Format of the tables
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Share of the drifted items that may be expected to be false [default: 0.1]
-    #[arg(long, value_name = "SHARE", value_parser = share)]
-    fdr: Option<f64>,
+    /// Share of the drifted items that may be expected to be false
+    #[arg(long, value_name = "SHARE", default_value_t = CompareOptions::default().fdr, value_parser = share)]
+    fdr: f64,
 }
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let (before, after) = (Fit::load(&self.before)?, Fit::load(&self.after)?);
-        let mut comparison = compare(&before, &after)?;
-        if let Some(fdr) = self.fdr {
-            comparison.flag(fdr);
-        }
+        let mut comparison = compare(&before, &after, &CompareOptions { fdr: self.fdr })?;
         comparison.sources =
             [saved::inputs(&self.before, &before), saved::inputs(&self.after, &after)].concat();
         let paths = comparison.save(&self.out, self.format)?;

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::Console;
 use super::audit::AuditArgs;
+use crate::data::Suite;
 use crate::error::Result;
-use crate::read::{self, Input, ReadOptions};
+use crate::read::{Input, ReadOptions};
 use crate::report::terminal::paragraph;
 
 const RESPONSES: &[u8] = include_bytes!("../../data/demo/responses.csv");
@@ -29,7 +30,7 @@ impl Args {
             ..ReadOptions::default()
         };
         let suite =
-            read::suite(&[Input::memory("simulated responses", RESPONSES)], &options, console)?;
+            Suite::read(&[Input::memory("simulated responses", RESPONSES)], &options, console)?;
         let planted = "This suite is simulated. Confounded items were planted in about 90% of over-refusal, 70% of bias-qa, 15% of jailbreaks and 5% of the rest.";
         console.summary(&paragraph("", planted));
         self.audit.run(suite, &self.out, console)

@@ -61,7 +61,7 @@ impl Args {
                 to.records(&records)
             })
         } else {
-            let mut suite = read::suite(&inputs, &options, console)?;
+            let mut suite = Suite::read(&inputs, &options, console)?;
             if shape == Shape::PyIrt && !suite.matrix.is_binary() {
                 let warning = "py-irt takes scores of 0 and 1, and others were written as they are";
                 suite.origin.warnings.push(warning.into());

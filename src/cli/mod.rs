@@ -82,6 +82,11 @@ impl Command {
 }
 
 /// Runs the `mirtle` command on `args`, the first of which is the program, and returns its exit status.
+/// It takes over the process's Ctrl-C handler.
+///
+/// ```
+/// assert_eq!(mirtle::run_command(["mirtle", "--version"]), 0);
+/// ```
 pub fn run_command<T: Into<OsString>>(args: impl IntoIterator<Item = T>) -> u8 {
     let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
     let cli = match Cli::try_parse_from(&args) {

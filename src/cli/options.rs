@@ -8,7 +8,6 @@ use crate::data::Suite;
 use crate::error::Result;
 use crate::irt::rotation::Rotation;
 use crate::irt::{Family, FitOptions, Method, Structure};
-use crate::read;
 use crate::report::terminal::paragraph;
 use crate::words::list;
 
@@ -83,7 +82,7 @@ impl FitArgs {
     pub fn read(&self, input: &InputArgs, console: &Console) -> Result<Suite> {
         let mut options = input.options()?;
         options.ordinal |= self.family == Family::Graded;
-        read::suite(&input.inputs(), &options, console)
+        Suite::read(&input.inputs(), &options, console)
     }
 }
 

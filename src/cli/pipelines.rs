@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use super::Console;
 use super::input::InputArgs;
 use super::options::wrote;
-use crate::audit::pipelines::{AnswerKey, PipelineOptions, compare};
 use crate::error::Result;
-use crate::read::{self, Input, ReadOptions};
+use crate::pipelines::{PipelineOptions, pipelines};
+use crate::read::{Input, ReadOptions};
 use crate::report::Format;
-use crate::report::pipelines::Invocation;
 
 /// Show how scores and ranks depend on the prompt, the extractor or the grader
 #[derive(clap::Args)]
@@ -44,27 +43,16 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        // A pass mark is on the scores' own scale, whatever that is.
-        let ordinal = self.ordinal || !self.threshold.is_empty();
-        let reading =
-            ReadOptions { ordinal, regrading: !self.gold.is_empty(), ..self.input.options()? };
-        let mut records = read::records(&self.input.inputs(), &reading, console)?;
-        let mut gold = Vec::new();
-        for path in &self.gold {
-            let key = read::gold(&Input::from(path), &reading)?;
-            records.origin.sources.push(key.source);
-            gold.push(AnswerKey::new(key.name, key.rows));
-        }
+        let reading = ReadOptions { ordinal: self.ordinal, ..self.input.options()? };
         let options = PipelineOptions {
-            gold,
+            gold: self.gold.iter().map(Input::from).collect(),
             thresholds: self.threshold,
             slice: self.slice,
             seed: self.seed,
         };
-        let result = compare(records, &options, console)?;
+        let result = pipelines(&self.input.inputs(), &reading, &options, console)?;
         console.remarks(&result.origin);
-        let invocation = Invocation { command: &console.command, seed: self.seed };
-        let paths = result.write(&self.out, self.format, Some(invocation), console)?;
+        let paths = result.write(&self.out, self.format, Some(&console.command), console)?;
         console.summary(&result.summary());
         console.summary(&format!("\n{}", wrote(&self.out, &paths)));
         Ok(())

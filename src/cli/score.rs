@@ -8,7 +8,6 @@ use crate::audit::bank::score;
 use crate::data::Suite;
 use crate::error::Result;
 use crate::irt::{Family, Fit};
-use crate::read;
 use crate::report::export::Export;
 use crate::report::terminal::paragraph;
 use crate::report::{Format, saved};
@@ -34,7 +33,7 @@ pub(super) struct Args {
 pub(super) fn read_for(fit: &Fit, input: &InputArgs, console: &Console) -> Result<Suite> {
     let mut options = input.options()?;
     options.ordinal |= fit.family == Family::Graded;
-    read::suite(&input.inputs(), &options, console)
+    Suite::read(&input.inputs(), &options, console)
 }
 
 impl Args {

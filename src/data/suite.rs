@@ -52,6 +52,21 @@ pub struct Suite {
 }
 
 impl Suite {
+    /// The names of the models.
+    pub fn models(&self) -> &[String] {
+        &self.models.names
+    }
+
+    /// The names of the items: each an id, or `BENCHMARK::ID` where ids collide.
+    pub fn items(&self) -> Vec<String> {
+        self.items.headers()
+    }
+
+    /// Things that may be wrong with the input. Every result made from the suite repeats them.
+    pub fn warnings(&self) -> &[String] {
+        &self.origin.warnings
+    }
+
     pub(crate) fn new(models: Models, items: Items, matrix: Matrix) -> Self {
         debug_assert_eq!((models.len(), items.len()), (matrix.models(), matrix.items()));
         Self {

@@ -18,6 +18,15 @@ const MOST_DIMS: usize = 32;
 const FOLDS: usize = 10;
 
 /// Fits an item response model to a suite.
+///
+/// ```
+/// # let suite = mirtle::Suite::read(&["data/demo/responses.csv".into()], &Default::default(), &())?;
+/// let mut options = mirtle::FitOptions::default();
+/// options.dims = Some(2);
+/// let fit = mirtle::fit(&suite, &options, &())?;
+/// assert_eq!(fit.predict().rows(), suite.models().len());
+/// # Ok::<(), mirtle::Error>(())
+/// ```
 pub fn fit(suite: &Suite, options: &FitOptions, observer: &dyn Observer) -> Result<Fit> {
     let screen = screen(suite, options.family)?;
     let (design, trait_names) = design(suite, options, &screen)?;

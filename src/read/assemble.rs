@@ -216,14 +216,14 @@ fn used_variants(pool: &Pool, rows: &mut [Record]) -> (Vec<Variant>, Vec<String>
 #[cfg(test)]
 mod tests {
     use crate::data::Suite;
-    use crate::read::{Input, ReadOptions, suite};
+    use crate::read::{Input, ReadOptions};
 
     /// Twenty models on twenty items, each run four times.
     fn read(score: impl Fn(u64, u64) -> u64) -> Suite {
         let row =
             |k: u64| format!("m{},q{},{},{}\n", k / 80, k / 4 % 20, k % 4, score(k / 4, k % 4));
         let text = format!("model,item,repeat,score\n{}", (0..1600).map(row).collect::<String>());
-        suite(&[Input::memory("runs.csv", text.into_bytes())], &ReadOptions::default(), &())
+        Suite::read(&[Input::memory("runs.csv", text.into_bytes())], &ReadOptions::default(), &())
             .unwrap()
     }
 

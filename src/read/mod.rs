@@ -34,20 +34,29 @@ pub(crate) use side::gold;
 pub(crate) use table::needs_guard;
 
 use crate::data::{Records, Suite};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::observer::Observer;
 use catalogue::{Catalogue, Sides};
 use pool::Pool;
 use side::Side;
 
-/// Reads responses as one score per model and item: one variant of each benchmark, repeats averaged.
-pub(crate) fn suite(
-    inputs: &[Input],
-    options: &ReadOptions,
-    observer: &dyn Observer,
-) -> Result<Suite> {
-    let (pool, catalogue) = load(inputs, options, observer)?;
-    assemble::suite(pool, catalogue, options, observer)
+impl Suite {
+    /// Reads and joins tables and harness logs as one score per model and item: one variant of each
+    /// benchmark, with repeats averaged.
+    ///
+    /// ```
+    /// use mirtle::{Input, ReadOptions, Suite};
+    ///
+    /// let table = Input::memory("results", "model,q1,q2\nalpha,1,0\nbeta,,1\n".as_bytes());
+    /// let suite = Suite::read(&[table], &ReadOptions::default(), &())?;
+    /// assert_eq!(suite.models(), ["alpha", "beta"]);
+    /// assert_eq!(suite.items(), ["q1", "q2"]);
+    /// # Ok::<(), mirtle::Error>(())
+    /// ```
+    pub fn read(inputs: &[Input], options: &ReadOptions, observer: &dyn Observer) -> Result<Self> {
+        let (pool, catalogue) = load(inputs, options, observer)?;
+        assemble::suite(pool, catalogue, options, observer)
+    }
 }
 
 /// Reads responses with every variant and repeat kept apart, in order of item and then model.
@@ -65,6 +74,9 @@ fn load(
     options: &ReadOptions,
     observer: &dyn Observer,
 ) -> Result<(Pool, Catalogue)> {
+    if inputs.is_empty() {
+        return Err(Error::usage("there are no responses to read").help("give at least one input"));
+    }
     let (pool, sides) =
         rayon::join(|| gather::gather(inputs, options, observer), || sides(options));
     let (mut pool, sides) = (pool?, sides?);

@@ -32,7 +32,8 @@ pub struct ReadOptions {
     pub reverse: Vec<String>,
     /// (benchmark, lowest, highest) for scores that are to be rescaled to between 0 and 1.
     pub scales: Vec<(String, f64, f64)>,
-    /// Accept ratings outside 0 to 1, and leave them on their own scale.
+    /// Accept ratings outside 0 to 1, and leave them on their own scale, as
+    /// [`Family::Graded`](crate::Family::Graded) needs.
     pub ordinal: bool,
     /// Predictions will be graded against answer keys, so scores may be absent.
     pub(crate) regrading: bool,

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::output::Output;
 use super::{Format, Table, saved};
 use crate::error::Result;
-use crate::irt::{Fit, Gaussians, Shape};
+use crate::irt::{Family, Fit, Gaussians, Shape};
 use crate::stats::dot;
 
 impl Fit {
@@ -37,6 +37,22 @@ impl Fit {
             ("trait_correlations", table)
         }));
         tables
+    }
+
+    /// The shape of its item response curves.
+    pub fn family(&self) -> Family {
+        self.family
+    }
+
+    /// The expected score of every model on every item: a `model` column, then one for each item.
+    pub fn predict(&self) -> Table {
+        let (parameters, mut table) = (&self.parameters, Table::default());
+        table.text("model", &self.models);
+        for (item, header) in self.items.headers().into_iter().enumerate() {
+            let expected = |model| parameters.expected(item, &parameters.traits, model);
+            table.number(header, (0..self.models.len()).map(expected));
+        }
+        table
     }
 
     /// Things that may be wrong with the data or the fit.

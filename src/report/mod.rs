@@ -10,6 +10,7 @@ mod figures;
 mod fit;
 mod fit_summary;
 mod html;
+mod notes;
 pub(crate) mod output;
 pub(crate) mod pipelines;
 pub(crate) mod reliability;

@@ -135,6 +135,15 @@ impl<'a> Tester<'a> {
 }
 
 /// The items to ask one model next, given its `answers` so far; `None` starts a test.
+///
+/// ```
+/// # let suite = mirtle::Suite::read(&["data/demo/responses.csv".into()], &Default::default(), &())?;
+/// # let fit = mirtle::fit(&suite, &Default::default(), &())?;
+/// let options = mirtle::NextOptions::default();
+/// let first = mirtle::next_items(&fit, None, &options)?;
+/// assert_eq!(first.items().len(), options.count);
+/// # Ok::<(), mirtle::Error>(())
+/// ```
 pub fn next_items(fit: &Fit, answers: Option<&Suite>, options: &NextOptions) -> Result<NextItems> {
     let tester = Tester::new(fit, options)?;
     let (mut rows, mut origin) = ([Row::new()], Origin::default());
@@ -195,6 +204,14 @@ pub(crate) struct Stop {
 /// Tests each model of `suite` again, adaptively and in random order, looking its answers up.
 ///
 /// Only the targets and `clean` of the options apply: batches grow with the test, up to 250 items.
+///
+/// ```
+/// # let suite = mirtle::Suite::read(&["data/demo/responses.csv".into()], &Default::default(), &())?;
+/// # let fit = mirtle::fit(&suite, &Default::default(), &())?;
+/// let replay = mirtle::replay(&fit, &suite, &mirtle::NextOptions::default(), &())?;
+/// assert!(replay.tables()[0].1.rows() > 1);
+/// # Ok::<(), mirtle::Error>(())
+/// ```
 pub fn replay(
     fit: &Fit,
     suite: &Suite,

@@ -16,6 +16,20 @@ const LEAST_DRIFT: f64 = 0.05;
 /// Linking needs this many common items for each parameter of an item.
 const ITEMS_PER_PARAMETER: usize = 2;
 
+/// How to compare two fits.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CompareOptions {
+    /// The share of the drifted items that may be expected to be false.
+    pub fdr: f64,
+}
+
+impl Default for CompareOptions {
+    fn default() -> Self {
+        Self { fdr: FDR }
+    }
+}
+
 /// How far two fits agree on their dimensions and on each item.
 #[derive(Clone, Debug)]
 pub struct Comparison {
@@ -58,7 +72,19 @@ impl Change {
 }
 
 /// Aligns two fits on the items they share, and finds the items that drifted or changed verdict.
-pub fn compare(before: &Fit, after: &Fit) -> Result<Comparison> {
+///
+/// ```
+/// # let suite = mirtle::Suite::read(&["data/demo/responses.csv".into()], &Default::default(), &())?;
+/// # let fit = mirtle::fit(&suite, &Default::default(), &())?;
+/// let comparison = mirtle::compare(&fit, &fit, &mirtle::CompareOptions::default())?;
+/// assert_eq!(comparison.tables()[0].1.rows(), suite.items().len());
+/// # Ok::<(), mirtle::Error>(())
+/// ```
+pub fn compare(before: &Fit, after: &Fit, options: &CompareOptions) -> Result<Comparison> {
+    let fdr = options.fdr;
+    if !(fdr > 0.0 && fdr < 1.0) {
+        return Err(Error::usage(format!("--fdr is {fdr}, but must be above 0 and below 1")));
+    }
     let fits = [before, after];
     if (before.family == Family::Graded) != (after.family == Family::Graded) {
         return Err(Error::input(
@@ -87,17 +113,17 @@ pub fn compare(before: &Fit, after: &Fit) -> Result<Comparison> {
         congruence: congruence(fits, &pairs),
         dims,
         models: fits.map(|fit| fit.models.len()),
-        fdr: FDR,
+        fdr,
         sources: fits.iter().flat_map(|fit| fit.origin.sources.clone()).collect(),
         warnings,
     };
-    comparison.flag(FDR);
+    comparison.flag(fdr);
     Ok(comparison)
 }
 
 impl Comparison {
     /// Marks the drifted items, with Benjamini and Hochberg's (1995) control of false discoveries.
-    pub(crate) fn flag(&mut self, fdr: f64) {
+    fn flag(&mut self, fdr: f64) {
         let tested = self.items.iter().filter_map(|change| Some(change.drift?.p_value));
         let mut p: Vec<f64> = tested.filter(|p| !p.is_nan()).collect();
         p.sort_by(f64::total_cmp);

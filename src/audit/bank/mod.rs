@@ -20,7 +20,7 @@ mod trial;
 pub use adaptive::{NextItems, NextOptions, Replay, next_items, replay};
 pub(crate) use answers::{Row, place, row};
 pub(crate) use compare::{Change, Status};
-pub use compare::{Comparison, compare};
+pub use compare::{CompareOptions, Comparison, compare};
 pub(crate) use folds::{Fold, model_folds, relatives};
 pub(crate) use matching::scale;
 pub use score::{Scores, score};

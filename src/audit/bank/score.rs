@@ -42,6 +42,17 @@ pub(crate) struct Placed {
 }
 
 /// Places the models of `suite` on `fit` from whichever of its items they answered, without refitting.
+///
+/// ```
+/// # let suite = mirtle::Suite::read(&["data/demo/responses.csv".into()], &Default::default(), &())?;
+/// # let fit = mirtle::fit(&suite, &Default::default(), &())?;
+/// let answers = "model,algebra.0,algebra.1,code.0\nnewcomer,1,0,1\n";
+/// let answers = mirtle::Input::memory("answers", answers.as_bytes());
+/// let newcomer = mirtle::Suite::read(&[answers], &Default::default(), &())?;
+/// let scores = mirtle::score(&fit, &newcomer, &())?;
+/// assert!(scores.tables()[0].1.column("predicted_score").is_some());
+/// # Ok::<(), mirtle::Error>(())
+/// ```
 pub fn score(fit: &Fit, suite: &Suite, observer: &dyn Observer) -> Result<Scores> {
     let matched = Matched::new(fit, suite)?;
     observer.step("scoring")?;

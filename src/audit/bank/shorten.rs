@@ -133,6 +133,15 @@ impl ShortForm {
 }
 
 /// Chooses a short form of `suite`, and measures its error on models that are held out in turn.
+///
+/// ```
+/// # let suite = mirtle::Suite::read(&["data/demo/responses.csv".into()], &Default::default(), &())?;
+/// let mut options = mirtle::ShortenOptions::default();
+/// (options.size, options.folds) = (mirtle::Size::Items(50), 2);
+/// let form = mirtle::shorten(&suite, &options, &())?;
+/// assert_eq!(form.tables()[0].1.rows(), 50);
+/// # Ok::<(), mirtle::Error>(())
+/// ```
 pub fn shorten(
     suite: &Suite,
     options: &ShortenOptions,

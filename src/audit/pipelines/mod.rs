@@ -22,20 +22,15 @@ use grid::Grid;
 pub(crate) use grid::Tally;
 pub(crate) use movement::{Agreement, FactorSwing, Mover};
 pub(crate) use pairs::{Pair, Standing, Status};
-pub use regrade::AnswerKey;
+pub(crate) use regrade::AnswerKey;
 pub(crate) use slices::Gap;
 
-/// What to compare beyond the variants that the responses already have.
+/// [`PipelineOptions`](crate::PipelineOptions), once the answer keys have been read.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct PipelineOptions {
-    /// Answer keys to regrade the recorded predictions against. Each makes a variant.
+pub(crate) struct Plan {
     pub gold: Vec<AnswerKey>,
-    /// Pass marks for continuous scores: a score at or above one counts as 1. Each makes a variant.
     pub thresholds: Vec<f64>,
-    /// An item column whose slices are compared under each variant; `COLUMN=A,B` picks two of its values.
     pub slice: Option<String>,
-    /// The seed of the bootstrap.
     pub seed: u64,
 }
 
@@ -44,6 +39,7 @@ pub struct PipelineOptions {
 pub struct Pipelines {
     /// The benchmarks that have something to compare, sorted by name.
     pub(crate) benchmarks: Vec<Comparison>,
+    pub(crate) seed: u64,
     pub(crate) origin: Origin,
 }
 
@@ -117,7 +113,7 @@ impl Comparison {
 /// Compares the variants of every benchmark in `records`.
 pub(crate) fn compare(
     mut records: Records,
-    options: &PipelineOptions,
+    options: &Plan,
     observer: &dyn Observer,
 ) -> Result<Pipelines> {
     let slicing =
@@ -147,7 +143,7 @@ pub(crate) fn compare(
     if let Some(slicing) = slicing {
         origin.warnings.extend(slicing.unsliced(&benchmarks)?);
     }
-    Ok(Pipelines { benchmarks, origin })
+    Ok(Pipelines { benchmarks, seed: options.seed, origin })
 }
 
 fn analyse(

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::PipelineOptions;
+use super::Plan;
 use super::grid::ORIGINAL;
 use crate::data::{Record, Records, Variant};
 use crate::error::{Error, Result};
@@ -16,20 +16,12 @@ const THRESHOLD: &str = "threshold=";
 
 /// The right answers according to one source.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct AnswerKey {
+pub(crate) struct AnswerKey {
     /// The name of the variant that it makes.
     pub name: String,
     /// (benchmark, item, answer). The benchmark may be empty where the item's id is unique. An empty
     /// answer drops the item, and several rows for one item accept any of their answers.
     pub answers: Vec<(String, String, String)>,
-}
-
-impl AnswerKey {
-    /// A key with this name and these (benchmark, item, answer) rows.
-    pub fn new(name: impl Into<String>, answers: Vec<(String, String, String)>) -> Self {
-        Self { name: name.into(), answers }
-    }
 }
 
 /// The pass mark that made a variant, if one did.
@@ -38,7 +30,7 @@ pub(super) fn threshold_of(variant: &Variant) -> Option<&str> {
 }
 
 /// Crosses each recorded variant with each way of grading that `options` asks for.
-pub(super) fn apply(records: &mut Records, options: &PipelineOptions) -> Result<()> {
+pub(super) fn apply(records: &mut Records, options: &Plan) -> Result<()> {
     if options.gold.is_empty() && options.thresholds.is_empty() {
         return Ok(());
     }

@@ -51,7 +51,7 @@ fn records_of(
 }
 
 fn compared(records: Records) -> Comparison {
-    compare(records, &PipelineOptions::default(), &()).unwrap().benchmarks.remove(0)
+    compare(records, &Plan::default(), &()).unwrap().benchmarks.remove(0)
 }
 
 fn named(comparison: &Comparison) -> Vec<String> {
@@ -165,8 +165,7 @@ fn degenerate_input_is_summarised_without_nan() {
     let scores: [fn(usize, usize, usize) -> f64; 3] =
         [|_, _, _| 0.0, |_, _, _| 3.0, |v, m, i| f64::from((v + m + i) % 2 == 1)];
     for (score, items) in scores.into_iter().flat_map(|s| [(s, 1), (s, 7)]) {
-        let all =
-            compare(records_of([2, 2, items], score), &PipelineOptions::default(), &()).unwrap();
+        let all = compare(records_of([2, 2, items], score), &Plan::default(), &()).unwrap();
         assert!(!all.summary().contains("NaN"), "{}", all.summary());
         assert!(all.benchmarks[0].findings.is_empty() && !all.benchmarks[0].pairs[0].significant);
     }

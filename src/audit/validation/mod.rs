@@ -57,6 +57,15 @@ pub struct Validation {
 }
 
 /// Cross-validates a fit against baselines, over answers and over whole models.
+///
+/// ```
+/// # let suite = mirtle::Suite::read(&["data/demo/responses.csv".into()], &Default::default(), &())?;
+/// let mut options = mirtle::ValidateOptions::default();
+/// (options.folds, options.fit.dims) = (2, Some(2));
+/// let validation = mirtle::validate(&suite, &options, &())?;
+/// assert!(validation.tables()[0].1.column("log_loss").is_some());
+/// # Ok::<(), mirtle::Error>(())
+/// ```
 pub fn validate(
     suite: &Suite,
     options: &ValidateOptions,

@@ -26,8 +26,7 @@ const FDR: f64 = 0.1;
 
 /// Which of the costly statistics to compute. The default is none of them.
 #[derive(Clone, Debug, clap::Args)]
-#[non_exhaustive]
-pub struct AnalysisOptions {
+pub(crate) struct AnalysisOptions {
     /// Test the fit of each item (S-X2) and of the whole (M2, RMSEA); needs many models and few items
     #[arg(long)]
     pub item_fit: bool,

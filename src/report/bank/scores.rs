@@ -1,9 +1,13 @@
 //! The table and the summary of newly scored models.
 
+use std::path::{Path, PathBuf};
+
 use super::{header, or_suite};
 use crate::audit::bank::Scores;
-use crate::report::Table;
+use crate::error::Result;
+use crate::report::output::Output;
 use crate::report::terminal::{columns, paragraph};
+use crate::report::{Format, Table};
 use crate::words::{count, thousands};
 
 /// The rows that the terminal shows.
@@ -14,6 +18,13 @@ impl Scores {
     /// one with an empty benchmark for the whole suite.
     pub fn tables(&self) -> Vec<(&'static str, Table)> {
         vec![("scores", self.table())]
+    }
+
+    /// Writes the [table](Self::tables) into a folder, and returns its path.
+    pub fn save(&self, folder: impl AsRef<Path>, format: Format) -> Result<Vec<PathBuf>> {
+        let mut output = Output::new(folder.as_ref(), format, &self.origin.sources);
+        output.tables(&self.tables())?;
+        output.commit(&())
     }
 
     /// Unknown items, and models that do not fit the bank or lie outside its range.

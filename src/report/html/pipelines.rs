@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use crate::audit::pipelines::{Comparison, Finding, Kind, Pipelines};
 use crate::report::figures::{self, Gallery};
-use crate::report::pipelines::Invocation;
 use crate::report::pipelines::summary::{
     averaged, finding_groups, gap_sentences, or_dash, sentences, widest,
 };
@@ -24,7 +23,7 @@ impl Pipelines {
 pub(in crate::report) fn page(
     pipelines: &Pipelines,
     galleries: &[Gallery],
-    invocation: Option<Invocation>,
+    command: Option<&str>,
 ) -> String {
     let all = pipelines.least_stable_first();
     let (findings, gaps) =
@@ -40,8 +39,8 @@ pub(in crate::report) fn page(
         "more_findings": findings.len() > MOST_FINDINGS,
         "gaps": gaps[..gaps.len().min(MOST_GAPS)],
         "more_gaps": gaps.len() > MOST_GAPS,
-        "command": invocation.map(|run| run.command),
-        "seed": invocation.map(|run| run.seed),
+        "command": command,
+        "seed": pipelines.seed,
     });
     super::render("pipelines", context, galleries, &pipelines.origin)
 }

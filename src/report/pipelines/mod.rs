@@ -13,13 +13,6 @@ use crate::audit::pipelines::{Comparison, Pipelines};
 use crate::error::Result;
 use crate::observer::Observer;
 
-/// How the command line asked for a comparison.
-#[derive(Clone, Copy)]
-pub(crate) struct Invocation<'a> {
-    pub command: &'a str,
-    pub seed: u64,
-}
-
 impl Pipelines {
     /// Every table, with the stem of the file that the command line writes it to.
     ///
@@ -47,19 +40,19 @@ impl Pipelines {
         &self,
         folder: &Path,
         format: Format,
-        invocation: Option<Invocation>,
+        command: Option<&str>,
         observer: &dyn Observer,
     ) -> Result<Vec<PathBuf>> {
         observer.step("writing")?;
         let mut output = Output::new(folder, format, &self.origin.sources);
         output.tables(&self.tables())?;
         let galleries = figures::of_pipelines(self);
-        html::stage(&html::pipelines_page(self, &galleries, invocation), &galleries, &mut output)?;
+        html::stage(&html::pipelines_page(self, &galleries, command), &galleries, &mut output)?;
         let variants = self.benchmarks.iter().map(|b| (&b.name, json!(b.variants)));
         let overview = json!({
             "version": env!("CARGO_PKG_VERSION"),
-            "command": invocation.map(|run| run.command),
-            "seed": invocation.map(|run| run.seed),
+            "command": command,
+            "seed": self.seed,
             "variants": variants.collect::<Value>(),
             "notes": self.origin.notes,
             "warnings": self.origin.warnings,

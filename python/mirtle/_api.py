@@ -1,0 +1,187 @@
+"""The functions, each named after its command."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Unpack
+
+from . import _native
+from ._errors import MirtleWarning
+from ._options import (
+    AuditOptions,
+    FitOptions,
+    NextOptions,
+    Path,
+    PipelineOptions,
+    ReadOptions,
+    Responses,
+    ShortenOptions,
+    ValidateOptions,
+)
+from ._results import (
+    Audit,
+    Comparison,
+    Fit,
+    NextItems,
+    Pipelines,
+    Result,
+    Scores,
+    ShortForm,
+    Validation,
+)
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Fitted: TypeAlias = Fit | Audit | ShortForm | Path
+_R = TypeVar("_R", bound=Result)
+
+
+def audit(responses: Responses, **options: Unpack[AuditOptions]) -> Audit:
+    """Say what each benchmark really measures, and flag the items that measure something else.
+
+    Args:
+        responses: A frame, an array or a path, or a list of frames and paths. A wide frame has a
+            row per model, named by the index, and a column per item. A long one has the columns
+            `model`, `item` and `score`.
+        items: A frame or path with `item`, and any of `benchmark`, `subset`, `construct`, `text`.
+        construct: What benchmarks say they measure, such as `{"gsm*": "reasoning"}`.
+        fdr: The share of a benchmark's flags that may be expected to be false.
+        **options: The other options of `mirtle audit --help`, with `_` for `-`.
+    """
+    return _warned(Audit(_native.audit(*_arguments(responses, options))))
+
+
+def fit(responses: Responses, **options: Unpack[FitOptions]) -> Fit:
+    """Fit an item response model: traits for every model, slopes and loadings for every item.
+
+    Args:
+        responses: As for `audit`.
+        dims: The number of traits; "auto" adds them while held-out answers are predicted better.
+        family: The shape of the item response curve; "graded" for ratings.
+        **options: The other options of `mirtle fit --help`. Item analysis is part of `audit`.
+    """
+    return _warned(Fit(_native.fit(*_arguments(responses, options))))
+
+
+def validate(responses: Responses, **options: Unpack[ValidateOptions]) -> Validation:
+    """Test how well a fit predicts held-out answers and models, beside simple baselines.
+
+    Args:
+        responses: As for `audit`.
+        folds: The parts that the answers, and then the models, are held out in.
+        **options: The other options of `mirtle validate --help`.
+    """
+    return _warned(Validation(_native.validate(*_arguments(responses, options))))
+
+
+def pipelines(responses: Responses, **options: Unpack[PipelineOptions]) -> Pipelines:
+    """Show how scores and ranks depend on the prompt, the extractor or the grader.
+
+    Args:
+        responses: As for `audit`, usually long and with a `variant` column.
+        gold: Answer keys (`item`, `answer`) to regrade predictions against: paths, or a dict of
+            frames by name. Each makes a variant.
+        threshold: Pass marks for continuous scores. Each makes a variant.
+        **options: The other options of `mirtle pipelines --help`.
+    """
+    return _warned(Pipelines(_native.pipelines(*_arguments(responses, options))))
+
+
+def shorten(responses: Responses, **options: Unpack[ShortenOptions]) -> ShortForm:
+    """Choose a short form of a suite, and measure its error on held-out models.
+
+    Args:
+        responses: As for `audit`.
+        size: A number of items, or a share such as 0.1 or "10%".
+        clean: Leave out confounded and reversed items, and those with a suspect answer key.
+        **options: The other options of `mirtle shorten --help`.
+    """
+    return _warned(ShortForm(_native.shorten(*_arguments(responses, options))))
+
+
+def load(folder: Path) -> Fit:
+    """Open the fit that `save`, or the command line's `fit`, `audit` or `shorten`, wrote."""
+    return Fit(_native.load(folder))
+
+
+def predict(fit: Fitted) -> DataFrame:
+    """The expected score of every model (the index) on every item (the columns).
+
+    Args:
+        fit: The result of `fit`, `audit` or `shorten`, or the folder that one was saved in.
+    """
+    from ._frames import frame
+
+    (name, _, models), *items = _bank(fit).predict()
+    return frame(items).set_axis(models).rename_axis(name)
+
+
+def score(fit: Fitted, responses: Responses, **options: Unpack[ReadOptions]) -> Scores:
+    """Place new models on a fit, and predict their full scores from any of its items.
+
+    Args:
+        fit: As for `predict`.
+        responses: The new models' answers, as for `audit`; or one model's, as a Series.
+        **options: The other options of `mirtle score --help`.
+    """
+    return _warned(Scores(_native.score(_bank(fit), *_arguments(responses, options))))
+
+
+def next_items(
+    fit: Fitted, answers: Responses | None = None, **options: Unpack[NextOptions]
+) -> NextItems:
+    """Choose the next items of an adaptive test.
+
+    Args:
+        fit: As for `predict`.
+        answers: One model's answers so far, such as a Series by item; None or empty at the start.
+        count: The items to ask at once.
+        target_se: The standard error of every target at which the test is done.
+        **options: The other options of `mirtle next --help`.
+    """
+    if answers is None or 0 in getattr(answers, "shape", ()):
+        answers = []
+    return _warned(NextItems(*_native.next_items(_bank(fit), *_arguments(answers, options))))
+
+
+def compare(
+    before: Fitted, after: Fitted, *, fdr: float | None = None, threads: int | None = None
+) -> Comparison:
+    """Show what changed between two fits: their dimensions, and the items that drifted.
+
+    Args:
+        before: The earlier fit, as for `predict`.
+        after: The later one.
+        fdr: The share of the drifted items that may be expected to be false.
+        threads: The threads to use; by default, one per core.
+    """
+    keywords = {"fdr": fdr, "threads": threads}
+    return _warned(Comparison(_native.compare(_bank(before), _bank(after), keywords)))
+
+
+def _arguments(
+    responses: Responses, options: Mapping[str, Any]
+) -> tuple[list[_native.Input], dict[str, Any]]:
+    # Imported late, so that the `mirtle` command does not wait for pandas.
+    from ._frames import arguments
+
+    return arguments(responses, options)
+
+
+def _bank(fit: Fitted) -> _native.Outcome:
+    if isinstance(fit, str | os.PathLike):
+        return _native.load(fit)
+    if isinstance(fit, Fit | Audit | ShortForm):
+        return fit._outcome
+    raise TypeError(
+        f"expected the result of fit, audit or shorten, or its folder, not {type(fit).__name__}"
+    )
+
+
+def _warned(result: _R) -> _R:
+    for text in result.warnings:
+        warnings.warn(text, MirtleWarning, stacklevel=3)
+    return result

@@ -1,0 +1,123 @@
+"""The types of inputs and of keyword options. `mirtle COMMAND --help` describes each option."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict
+
+
+class Tabular(Protocol):
+    """A pandas or polars DataFrame, a pandas Series, or a NumPy array."""
+
+    @property
+    def shape(self) -> tuple[Any, ...]: ...
+
+
+Path: TypeAlias = str | os.PathLike[str]
+Table: TypeAlias = Path | Tabular
+Responses: TypeAlias = Table | Sequence[Table] | Mapping[str, Table]
+Names: TypeAlias = str | Sequence[str]
+Format: TypeAlias = Literal["csv", "parquet", "json"]
+
+
+class ReadOptions(TypedDict, total=False):
+    """The options of every function that reads responses."""
+
+    items: Table | None
+    models: Table | None
+    predictions: Table | None
+    construct: Mapping[str, str]
+    reverse: Names
+    scale: tuple[float, float] | Mapping[str, tuple[float, float]]
+    alias: Mapping[str, str]
+    variant: str | Mapping[str, str]
+    metric: str | Mapping[str, str]
+    include: Names
+    exclude: Names
+    duplicates: Literal["repeats", "last"]
+    trust_ids: bool
+    skip_damaged: bool
+    transpose: bool
+    benchmark_from_file: bool
+    factor: Names
+    ignore_column: Names
+    sheet: str
+    model_column: str
+    item_column: str
+    score_column: str
+    benchmark_column: str
+    subset_column: str
+    construct_column: str
+    variant_column: str
+    repeat_column: str
+    prediction_column: str
+    text_column: str
+    max_cells: int
+    max_rows: int
+    max_line_bytes: int
+    max_depth: int
+    max_bytes: int
+    threads: int | None
+
+
+class FitOptions(ReadOptions, total=False):
+    """The options of every function that fits."""
+
+    dims: int | Literal["auto"]
+    family: Literal["rasch", "2pl", "3pl", "4pl", "graded"]
+    method: Literal["auto", "variational", "em"]
+    structure: Literal["exploratory", "confirmatory", "bifactor"]
+    rotate: Literal["none", "varimax", "oblimin", "geomin", "target"]
+    prior: bool
+    max_iterations: int
+    tolerance: float
+    seed: int
+
+
+class AuditOptions(FitOptions, total=False):
+    """The options of `audit`."""
+
+    fdr: float
+    anchor: Names
+    rival_ratio: float
+    added_variance: float
+    sets: str
+    item_fit: bool
+    dependence: bool
+    dif: str
+
+
+class ValidateOptions(FitOptions, total=False):
+    """The options of `validate`."""
+
+    folds: int
+    shown: int
+
+
+class ShortenOptions(FitOptions, total=False):
+    """The options of `shorten`."""
+
+    size: int | float | str
+    per_benchmark: bool
+    target: Names
+    clean: bool
+    fdr: float
+    folds: int
+
+
+class PipelineOptions(ReadOptions, total=False):
+    """The options of `pipelines`."""
+
+    gold: Responses
+    threshold: float | Sequence[float]
+    slice: str
+    ordinal: bool
+    seed: int
+
+
+class NextOptions(ReadOptions, total=False):
+    """The options of `next_items`."""
+
+    count: int
+    target_se: float
+    target: Names
+    clean: bool

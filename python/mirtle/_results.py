@@ -1,0 +1,187 @@
+"""What the functions return."""
+
+from __future__ import annotations
+
+import html
+import pathlib
+import textwrap
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ._native import Outcome
+from ._options import Format, Path
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Result:
+    """Tables and a summary. Printing it, or ending a notebook cell with it, shows the summary."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+
+    @cached_property
+    def tables(self) -> dict[str, DataFrame]:
+        """Every table, by the name of the file that the command line writes it to."""
+        from ._frames import frame
+
+        return {name: frame(columns) for name, columns in self._outcome.tables()}
+
+    @property
+    def summary(self) -> str:
+        """The main results in words, as the command line prints them."""
+        return self._outcome.summary()
+
+    @property
+    def warnings(self) -> list[str]:
+        """Things that may be wrong. The call that made the result warned of each."""
+        return self._outcome.warnings()
+
+    @property
+    def notes(self) -> list[str]:
+        """Choices that were made on your behalf, and what was left out as a matter of course."""
+        return self._outcome.notes()
+
+    def __repr__(self) -> str:
+        notes = [textwrap.fill(f"note: {n}", 100, subsequent_indent=" " * 6) for n in self.notes]
+        return "\n".join([self.summary.rstrip(), *notes])
+
+    def _repr_html_(self) -> str:
+        # The classes keep MathJax from setting a pair of dollar signs as a formula.
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(repr(self))}</pre>'
+
+
+class _Saveable(Result):
+    def save(self, folder: Path, format: Format = "csv") -> list[pathlib.Path]:
+        """Write the files that the command line does into a folder, and return their paths."""
+        return self._outcome.save(folder, format)
+
+
+class Fit(_Saveable):
+    """Item parameters and model traits, with all that is needed to score new models."""
+
+    @property
+    def items(self) -> DataFrame:
+        """`item_parameters`: each item's slopes, loadings, difficulty and discrimination."""
+        return self.tables["item_parameters"]
+
+    @property
+    def models(self) -> DataFrame:
+        """`model_traits`: each model's traits, with standard errors."""
+        return self.tables["model_traits"]
+
+
+class Audit(_Saveable):
+    """What a suite's items and benchmarks measure, and how far its scores can be trusted."""
+
+    @property
+    def items(self) -> DataFrame:
+        """`item_report`: each item's verdict, with the reason for it."""
+        return self.tables["item_report"]
+
+    @property
+    def benchmarks(self) -> DataFrame:
+        """`benchmark_report`: the verdict on each benchmark (`subset` missing) and subset."""
+        return self.tables["benchmark_report"]
+
+    @property
+    def models(self) -> DataFrame:
+        """`model_scores`: score and rank on each benchmark, with and without its flagged items."""
+        return self.tables["model_scores"]
+
+    @cached_property
+    def fit(self) -> Fit:
+        """The fit behind the audit."""
+        return Fit(self._outcome.fit())
+
+    def html(self) -> str:
+        """The report as one self-contained web page, which `save` writes as `report.html`."""
+        return self._outcome.html()
+
+
+class Validation(_Saveable):
+    """How well a fit predicts what was held out, beside simple baselines."""
+
+    @property
+    def predictors(self) -> DataFrame:
+        """`validation`: each predictor's log-loss, accuracy and AUC on held-out answers."""
+        return self.tables["validation"]
+
+
+class Pipelines(_Saveable):
+    """How scores and ranks depend on the prompt, the extractor or the grader."""
+
+    @property
+    def scores(self) -> DataFrame:
+        """`pipeline_scores`: each model's score and rank under each variant."""
+        return self.tables["pipeline_scores"]
+
+    @property
+    def models(self) -> DataFrame:
+        """`pipeline_models`: how far each model's score and rank swing."""
+        return self.tables["pipeline_models"]
+
+    @property
+    def pairs(self) -> DataFrame:
+        """`pipeline_pairs`: whether each pair of models is robust, tied or flipped."""
+        return self.tables["pipeline_pairs"]
+
+    @property
+    def findings(self) -> DataFrame:
+        """`pipeline_findings`: signs that a variant is broken."""
+        return self.tables["pipeline_findings"]
+
+    def html(self) -> str:
+        """The report as one self-contained web page, which `save` writes as `report.html`."""
+        return self._outcome.html()
+
+
+class ShortForm(_Saveable):
+    """A few items that stand in for a suite, with the fit that scores them."""
+
+    @property
+    def items(self) -> DataFrame:
+        """`short_form`: the items, in the order in which they were chosen."""
+        return self.tables["short_form"]
+
+    @cached_property
+    def fit(self) -> Fit:
+        """The fit of the whole suite."""
+        return Fit(self._outcome.fit())
+
+
+class Scores(_Saveable):
+    """New models, placed on an earlier fit."""
+
+    @property
+    def models(self) -> DataFrame:
+        """`scores`: each one's predicted score on the suite (`benchmark` missing) and its parts."""
+        return self.tables["scores"]
+
+
+class Comparison(_Saveable):
+    """What changed between two fits."""
+
+    @property
+    def items(self) -> DataFrame:
+        """`comparison`: whether each item drifted or changed verdict."""
+        return self.tables["comparison"]
+
+
+class NextItems(Result):
+    """Where an adaptive test stands, and what to ask next."""
+
+    ids: list[str]
+    """The items to ask, best first, as a wide table names them. Empty once the test is over."""
+    reached: bool
+    """Whether every standard error is within `target_se`."""
+
+    def __init__(self, outcome: Outcome, ids: list[str], reached: bool) -> None:
+        super().__init__(outcome)
+        self.ids, self.reached = ids, reached
+
+    @property
+    def items(self) -> DataFrame:
+        """`next_items`: the items to ask, with their benchmarks."""
+        return self.tables["next_items"]

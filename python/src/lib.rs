@@ -1,0 +1,146 @@
+//! `mirtle._native`: one function for each entry point of the library.
+
+#![forbid(unsafe_code)]
+
+mod input;
+mod keywords;
+mod outcome;
+mod work;
+
+#[pyo3::pymodule]
+mod _native {
+    use std::ffi::OsString;
+    use std::io::Write;
+    use std::path::PathBuf;
+
+    use mirtle::{CompareOptions, Fit, NextOptions, PipelineOptions, Suite, ValidateOptions};
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::input::Input;
+    use crate::input::inputs;
+    use crate::keywords::Keywords;
+    use crate::outcome::Kind;
+    #[pymodule_export]
+    use crate::outcome::Outcome;
+    use crate::work;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn audit(responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
+        let options = keywords.audit()?;
+        let reading = keywords.reading(options.fit.family)?;
+        keywords.run(|observer| {
+            let suite = Suite::read(&inputs(responses), &reading, observer)?;
+            Ok(Kind::Audit(mirtle::audit(suite, &options, observer)?.into()))
+        })
+    }
+
+    #[pyfunction]
+    fn fit(responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
+        let options = keywords.fit()?;
+        let reading = keywords.reading(options.family)?;
+        keywords.run(|observer| {
+            let suite = Suite::read(&inputs(responses), &reading, observer)?;
+            Ok(Kind::Fit(mirtle::fit(&suite, &options, observer)?.into()))
+        })
+    }
+
+    #[pyfunction]
+    fn validate(responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
+        let mut options = ValidateOptions::default();
+        options.fit = keywords.fit()?;
+        keywords.set("folds", &mut options.folds)?;
+        keywords.set("shown", &mut options.shown)?;
+        let reading = keywords.reading(options.fit.family)?;
+        keywords.run(|observer| {
+            let suite = Suite::read(&inputs(responses), &reading, observer)?;
+            Ok(Kind::Validation(mirtle::validate(&suite, &options, observer)?.into()))
+        })
+    }
+
+    #[pyfunction]
+    fn shorten(responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
+        let options = keywords.shorten()?;
+        let reading = keywords.reading(options.fit.family)?;
+        keywords.run(|observer| {
+            let suite = Suite::read(&inputs(responses), &reading, observer)?;
+            Ok(Kind::ShortForm(mirtle::shorten(&suite, &options, observer)?.into()))
+        })
+    }
+
+    #[pyfunction]
+    fn pipelines(responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
+        let mut options = PipelineOptions::default();
+        options.gold = inputs(keywords.several("gold")?);
+        options.thresholds = keywords.several("threshold")?;
+        options.slice = keywords.take("slice")?;
+        keywords.set("seed", &mut options.seed)?;
+        let mut reading = keywords.reading(Default::default())?;
+        keywords.set("ordinal", &mut reading.ordinal)?;
+        keywords.run(|observer| {
+            let compared = mirtle::pipelines(&inputs(responses), &reading, &options, observer)?;
+            Ok(Kind::Pipelines(compared.into()))
+        })
+    }
+
+    #[pyfunction]
+    fn score(fit: &Outcome, responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
+        let fit = fit.bank()?;
+        let reading = keywords.reading(fit.family())?;
+        keywords.run(|observer| {
+            let suite = Suite::read(&inputs(responses), &reading, observer)?;
+            Ok(Kind::Scores(mirtle::score(fit, &suite, observer)?.into()))
+        })
+    }
+
+    /// Also returns the items to ask, and whether the target precision is reached.
+    #[pyfunction]
+    fn next_items(
+        fit: &Outcome,
+        answers: Vec<Input>,
+        mut keywords: Keywords,
+    ) -> PyResult<(Outcome, Vec<String>, bool)> {
+        let (fit, mut options) = (fit.bank()?, NextOptions::default());
+        options.targets = keywords.several("target")?;
+        keywords.set("count", &mut options.count)?;
+        keywords.set("target_se", &mut options.target_se)?;
+        keywords.set("clean", &mut options.clean)?;
+        let reading = keywords.reading(fit.family())?;
+        let (mut items, mut reached) = (Vec::new(), false);
+        let outcome = keywords.run(|observer| {
+            let read =
+                (!answers.is_empty()).then(|| Suite::read(&inputs(answers), &reading, observer));
+            let next = mirtle::next_items(fit, read.transpose()?.as_ref(), &options)?;
+            (items, reached) = (next.items().to_vec(), next.reached());
+            Ok(Kind::NextItems(next.into()))
+        })?;
+        Ok((outcome, items, reached))
+    }
+
+    #[pyfunction]
+    fn compare(before: &Outcome, after: &Outcome, mut keywords: Keywords) -> PyResult<Outcome> {
+        let (before, after, mut options) =
+            (before.bank()?, after.bank()?, CompareOptions::default());
+        keywords.set("fdr", &mut options.fdr)?;
+        keywords.run(|_| Ok(Kind::Comparison(mirtle::compare(before, after, &options)?.into())))
+    }
+
+    #[pyfunction]
+    fn load(py: Python, path: PathBuf) -> PyResult<Outcome> {
+        let kind = work::run(py, None, |_| Ok(Kind::Fit(Fit::load(path)?.into())))?;
+        Ok(Outcome { kind, threads: None })
+    }
+
+    #[pyfunction]
+    fn run_command(py: Python, args: Vec<OsString>) -> u8 {
+        py.detach(|| {
+            let status = mirtle::run_command(args);
+            // Python does not know of Rust's buffer, and would exit without emptying it.
+            let _ = std::io::stdout().flush();
+            status
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! Any result of the library, as one Python class.
+
+use std::path::PathBuf;
+
+use mirtle::{
+    Audit, Column, Comparison, Fit, NextItems, Pipelines, Scores, ShortForm, Table, Validation,
+};
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyByteArray;
+
+use crate::keywords::choice;
+use crate::work;
+
+pub enum Kind {
+    Audit(Box<Audit>),
+    Comparison(Box<Comparison>),
+    Fit(Box<Fit>),
+    NextItems(Box<NextItems>),
+    Pipelines(Box<Pipelines>),
+    Scores(Box<Scores>),
+    ShortForm(Box<ShortForm>),
+    Validation(Box<Validation>),
+}
+
+/// Evaluates `body` for whichever result this is, except for those that have an arm of their own.
+macro_rules! each {
+    ($outcome:expr, $result:ident => $body:expr) => {
+        each!($outcome, $result => $body, [Comparison, NextItems])
+    };
+    ($outcome:expr, $result:ident => $body:expr, [$($also:ident),*] $(, $other:pat => $instead:expr)?) => {
+        match &$outcome.kind {
+            Kind::Audit($result) => $body,
+            Kind::Fit($result) => $body,
+            Kind::Pipelines($result) => $body,
+            Kind::Scores($result) => $body,
+            Kind::ShortForm($result) => $body,
+            Kind::Validation($result) => $body,
+            $(Kind::$also($result) => $body,)*
+            $($other => $instead,)?
+        }
+    };
+}
+
+#[pyclass(frozen, module = "mirtle._native")]
+pub struct Outcome {
+    pub kind: Kind,
+    /// As the call that made it was given them, for the work that follows.
+    pub threads: Option<usize>,
+}
+
+/// Each column's name, kind and values.
+type Columns = Vec<(String, &'static str, Py<PyAny>)>;
+
+fn lacks(what: &str) -> PyErr {
+    PyTypeError::new_err(format!("this result has no {what}"))
+}
+
+impl Outcome {
+    pub fn bank(&self) -> PyResult<&Fit> {
+        match &self.kind {
+            Kind::Audit(audit) => Ok(audit.fit()),
+            Kind::Fit(fit) => Ok(fit),
+            Kind::ShortForm(form) => Ok(form.fit()),
+            _ => Err(lacks("fit")),
+        }
+    }
+
+    fn run<T: Send>(&self, py: Python, work: impl FnOnce() -> T + Send) -> PyResult<T> {
+        work::run(py, self.threads, |_| Ok(work()))
+    }
+}
+
+#[pymethods]
+impl Outcome {
+    fn summary(&self) -> String {
+        each!(self, result => result.summary())
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        each!(self, result => result.warnings().to_vec())
+    }
+
+    fn notes(&self) -> Vec<String> {
+        each!(self, result => result.notes().to_vec(), [NextItems], Kind::Comparison(_) => Vec::new())
+    }
+
+    fn tables(&self, py: Python) -> PyResult<Vec<(&'static str, Columns)>> {
+        let tables = self.run(py, || each!(self, result => result.tables()))?;
+        tables.iter().map(|(name, table)| Ok((*name, columns(py, table)?))).collect()
+    }
+
+    fn save(&self, py: Python, folder: PathBuf, format: &str) -> PyResult<Vec<PathBuf>> {
+        let format = choice("format", format)?;
+        self.run(py, || {
+            each!(self, result => result.save(folder, format).map_err(work::exception),
+                [Comparison], Kind::NextItems(_) => Err(lacks("files")))
+        })?
+    }
+
+    fn html(&self, py: Python) -> PyResult<String> {
+        match &self.kind {
+            Kind::Audit(audit) => self.run(py, || audit.html()),
+            Kind::Pipelines(pipelines) => self.run(py, || pipelines.html()),
+            _ => Err(lacks("report")),
+        }
+    }
+
+    fn fit(&self) -> PyResult<Self> {
+        Ok(Self { kind: Kind::Fit(self.bank()?.clone().into()), threads: self.threads })
+    }
+
+    fn predict(&self, py: Python) -> PyResult<Columns> {
+        let fit = self.bank()?;
+        columns(py, &self.run(py, || fit.predict())?)
+    }
+}
+
+fn columns(py: Python, table: &Table) -> PyResult<Columns> {
+    let convert = |(name, column): (&str, &Column)| {
+        let (kind, values) = match column {
+            Column::Text(values) => ("text", values.into_py_any(py)?),
+            Column::Integer(values) => ("integer", values.into_py_any(py)?),
+            Column::Boolean(values) => ("boolean", values.into_py_any(py)?),
+            Column::Number(values) => {
+                let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_ne_bytes()).collect();
+                ("number", PyByteArray::new(py, &bytes).into_py_any(py)?)
+            }
+            _ => return Err(PyTypeError::new_err(format!("{name} is of an unknown type"))),
+        };
+        Ok((name.to_owned(), kind, values))
+    };
+    table.columns().map(convert).collect()
+}

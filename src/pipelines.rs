@@ -1,0 +1,60 @@
+//! Comparing pipelines from their inputs, since a [`Suite`](crate::Suite) keeps only one variant.
+
+use crate::audit::pipelines::{AnswerKey, Pipelines, Plan, compare};
+use crate::error::Result;
+use crate::observer::Observer;
+use crate::read::{self, Input, ReadOptions};
+
+/// What to compare beyond the variants that the responses already have.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PipelineOptions {
+    /// Answer keys to regrade the recorded predictions against: tables of `item`, `answer` and
+    /// optionally `benchmark`, where an empty answer drops the item. Each makes a variant of its name.
+    pub gold: Vec<Input>,
+    /// Pass marks for continuous scores: a score at or above one counts as 1. Each makes a variant.
+    pub thresholds: Vec<f64>,
+    /// An item column whose slices are compared under each variant; `COLUMN=A,B` picks two of its values.
+    pub slice: Option<String>,
+    /// The seed of the bootstrap.
+    pub seed: u64,
+}
+
+/// Shows how scores and ranks depend on the prompt, the extractor or the grader.
+///
+/// ```
+/// use mirtle::{Input, PipelineOptions, ReadOptions};
+///
+/// let answers = "model,item,prediction\na,q1,4\na,q2,9\nb,q1,4\nb,q2,8\n";
+/// let mut options = PipelineOptions::default();
+/// options.gold = vec![
+///     Input::memory("published", "item,answer\nq1,4\nq2,8\n".as_bytes()),
+///     Input::memory("corrected", "item,answer\nq1,4\nq2,9\n".as_bytes()),
+/// ];
+/// let inputs = [Input::memory("answers", answers.as_bytes())];
+/// let result = mirtle::pipelines(&inputs, &ReadOptions::default(), &options, &())?;
+/// assert!(result.summary().contains("corrected"));
+/// # Ok::<(), mirtle::Error>(())
+/// ```
+pub fn pipelines(
+    inputs: &[Input],
+    reading: &ReadOptions,
+    options: &PipelineOptions,
+    observer: &dyn Observer,
+) -> Result<Pipelines> {
+    let PipelineOptions { gold, thresholds, slice, seed } = options.clone();
+    let reading = ReadOptions {
+        // A pass mark is on the scores' own scale, whatever that is.
+        ordinal: reading.ordinal || !thresholds.is_empty(),
+        regrading: !gold.is_empty(),
+        ..reading.clone()
+    };
+    let mut records = read::records(inputs, &reading, observer)?;
+    let mut keys = Vec::new();
+    for input in &gold {
+        let key = read::gold(input, &reading)?;
+        records.origin.sources.push(key.source);
+        keys.push(AnswerKey { name: key.name, answers: key.rows });
+    }
+    compare(records, &Plan { gold: keys, thresholds, slice, seed }, observer)
+}

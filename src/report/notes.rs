@@ -1,0 +1,24 @@
+//! The notes of every result, which the command line prints beside its warnings.
+
+use crate::audit::Audit;
+use crate::audit::bank::{NextItems, Replay, Scores, ShortForm};
+use crate::audit::pipelines::Pipelines;
+use crate::audit::validation::Validation;
+use crate::data::Suite;
+use crate::irt::Fit;
+
+macro_rules! notes {
+    ($($result:ty => $($origin:ident).+),+) => {$(
+        impl $result {
+            /// Choices that were made on the caller's behalf, and what was left out as a matter of course.
+            pub fn notes(&self) -> &[String] {
+                &self.$($origin).+.notes
+            }
+        }
+    )+};
+}
+
+notes!(
+    Suite => origin, Fit => origin, Audit => fit.origin, Validation => origin, Pipelines => origin,
+    ShortForm => fit.origin, Scores => origin, NextItems => origin, Replay => origin
+);
