@@ -1,7 +1,7 @@
 //! The few things that a reader of an audit should know, each with what to do about it.
 
 use super::Leaderboard;
-use super::constructs::{BenchmarkResult, Judgement};
+use super::constructs::{BenchmarkResult, FEWEST_TO_FLAG, Judgement};
 use super::keys::KeySuspicion;
 use crate::data::{BenchmarkVerdict, ItemVerdict, Suite};
 use crate::irt::Fit;
@@ -30,19 +30,29 @@ pub(super) fn of_constructs(
     fdr: f64,
 ) -> Vec<Finding> {
     let (mut misfiled, mixed) = culprits(&judgement.benchmarks);
+    let stated = !suite.items.constructs().is_empty();
     let later = misfiled.split_off(misfiled.len().min(LEADING));
     let mut findings: Vec<Finding> =
         misfiled.into_iter().map(|result| measures_other(judgement, result)).collect();
     findings.extend(also_listed(
         &later,
-        "Also measuring something other than they state",
+        if stated {
+            "Also measuring something other than they state"
+        } else {
+            "Also apart from the main trait"
+        },
         "Report each on its own; the benchmark report says what it follows.",
     ));
     findings.extend(also_listed(
         &mixed,
-        "Only partly measuring what they state",
+        if stated {
+            "Only partly measuring what they state"
+        } else {
+            "Only partly following the main trait"
+        },
         "Use their purified scores, or review their flagged items.",
     ));
+    findings.extend(undecided(judgement));
     findings.extend(disagreements(judgement));
     findings.extend(flagged_items(judgement, fdr));
     findings.extend(largest_move(suite, leaderboards));
@@ -103,6 +113,36 @@ fn also_listed(results: &[&BenchmarkResult], lead: &str, advice: &str) -> Option
         )
     );
     (!results.is_empty()).then(|| Finding { text, advice: advice.into() })
+}
+
+/// Benchmarks without a verdict whose score still points somewhere: against its construct, or at another.
+fn undecided(judgement: &Judgement) -> impl Iterator<Item = Finding> {
+    let open = judgement
+        .benchmarks
+        .iter()
+        .filter(|r| r.subset.is_empty() && r.verdict == BenchmarkVerdict::InsufficientEvidence);
+    let finding = |result: &BenchmarkResult| {
+        let own = result.own?;
+        let advice = match result.measures[..] {
+            _ if result.correlations[own].high < 0.0 => {
+                "Its items will look reversed until it is turned round."
+            }
+            [other] if other != own => {
+                "Do not take its score as evidence of what it states until more models or benchmarks tell the two apart."
+            }
+            _ => return None,
+        };
+        Some(Finding {
+            text: format!(
+                "{} may not measure {}. {}",
+                result.label(),
+                judgement.axes.list[own].phrase,
+                result.reason
+            ),
+            advice: advice.into(),
+        })
+    };
+    open.filter_map(finding).take(LEADING)
 }
 
 fn disagreements(judgement: &Judgement) -> Vec<Finding> {
@@ -186,7 +226,7 @@ pub(super) fn limits(suite: &Suite, fit: &Fit, judgement: &Judgement) -> Vec<Str
         let why = if fit.parameters.dims() == 1 {
             "the fit has one dimension"
         } else {
-            "they rank these models almost alike"
+            "on these models, one all but determines the other"
         };
         limits.push(format!(
             "this audit cannot tell {} ({why}), so no item can be flagged as confounding them",
@@ -198,6 +238,11 @@ pub(super) fn limits(suite: &Suite, fit: &Fit, judgement: &Judgement) -> Vec<Str
             "the {} are worth about {:.0} independent ones, too few to say much of single items: scattered confounded items will mostly be missed",
             count(suite.models.len(), "model"),
             judgement.effective_models
+        ));
+    }
+    if judgement.effective_models < FEWEST_TO_FLAG {
+        limits.push(format!(
+            "no item is flagged, because that takes at least {FEWEST_TO_FLAG} independent models"
         ));
     }
     let unstated = axes.own.iter().filter(|own| own.is_none()).count();

@@ -88,16 +88,9 @@ impl FitArgs {
 
 /// "Wrote a, b and c in DIR."
 pub(super) fn wrote(folder: &Path, paths: &[PathBuf]) -> String {
-    let names = paths
-        .iter()
-        .filter(|path| path.parent() == Some(folder))
-        .filter_map(|path| path.file_name());
-    paragraph(
-        "",
-        &format!(
-            "Wrote {} in {}",
-            list(names.map(|name| name.to_string_lossy()), 20),
-            folder.display()
-        ),
-    )
+    let inside = paths.iter().filter_map(|path| path.strip_prefix(folder).ok());
+    let mut names: Vec<_> = inside.map(Path::to_string_lossy).collect();
+    // The report is what to open first, and figures are the least to mention.
+    names.sort_by_key(|name| (name != "report.html", name.ends_with(".svg")));
+    paragraph("", &format!("Wrote {} in {}", list(names, 6), folder.display()))
 }

@@ -58,10 +58,14 @@ pub(super) fn by_held_out_loss(
             best = Some((dims, losses));
             continue;
         };
-        // A construct with few items gains little over the whole suite, yet needs its dimension.
-        let (least, diminished) =
-            if dims <= constructs { (0.0, 0.0) } else { (LEAST_GAIN, DIMINISHED) };
-        let clear = gain > STANDARD_ERRORS * se && gain > least * losses.mean();
+        // Each stated construct gets its dimension at any gain. One with few items gains little over the
+        // whole suite, and merged with another it could not be judged at all.
+        let (needed, diminished) = if dims <= constructs {
+            (0.0, 0.0)
+        } else {
+            ((STANDARD_ERRORS * se).max(LEAST_GAIN * losses.mean()), DIMINISHED)
+        };
+        let clear = gain > needed;
         let promising = gain + STANDARD_ERRORS * se
             > (dims - fewer) as f64 * if clear { diminished } else { DIMINISHED } * losses.mean();
         misses = if clear { 0 } else { misses + 1 };

@@ -3,7 +3,7 @@
 use super::dimensions::{self, Evidence};
 use super::fit::{Comparison, Context};
 use super::holdout::Holdout;
-use super::kinship::Kinship;
+use super::kinship::{Kinship, Twins};
 use super::rotation::{self, Rotated, Rotation};
 use super::screen::{Screen, screen};
 use super::variational::{Estimator, place};
@@ -205,10 +205,12 @@ impl Run<'_> {
                 false => Ok((em::estimate(suite, design, observer)?, Vec::new())),
             };
         }
-        let mut estimator = Estimator::new(suite, design, &screen.models)?;
+        let twins = Twins::new(suite, &screen.models);
+        let mut estimator =
+            Estimator::new(suite, design, &screen.models)?.weighted(twins.weights.as_deref());
         let (dims, evidence) = if choose_dims {
             let most = most_dims(screen).min(screen.models.len() / 2);
-            let holdout = Holdout::new(suite, self.seed, 0, FOLDS);
+            let holdout = Holdout::by_units(suite, twins.units(suite), self.seed, 0, FOLDS);
             dimensions::by_held_out_loss(
                 &mut estimator,
                 (suite, &screen.models),
@@ -220,15 +222,15 @@ impl Run<'_> {
             (design.dims, Vec::new())
         };
         let mut parameters = estimator.finish(dims, observer)?;
-        if !screen.extreme.is_empty() {
-            let placed = place(
-                &parameters,
-                &suite.matrix.masked(|model, _| screen.extreme.contains(&model)),
-                Some,
-            );
-            screen.extreme.iter().for_each(|&m| {
-                parameters.traits.set(m, placed.mean(m), &placed.covariance_matrix(m))
-            });
+        // A twin's answers count for less toward the items, but in full toward its own traits.
+        let discounted = |m: usize| twins.weights.as_ref().is_some_and(|weights| weights[m] < 1.0);
+        let apart: Vec<bool> =
+            (0..suite.models.len()).map(|m| discounted(m) || screen.extreme.contains(&m)).collect();
+        if apart.contains(&true) {
+            let placed = place(&parameters, &suite.matrix.masked(|model, _| apart[model]), Some);
+            for m in (0..apart.len()).filter(|&m| apart[m]) {
+                parameters.traits.set(m, placed.mean(m), &placed.covariance_matrix(m));
+            }
         }
         Ok((parameters, evidence))
     }

@@ -9,7 +9,7 @@ use crate::data::Suite;
 use crate::stats::{mix, name_key};
 
 /// With fewer families than this, hiding by family would hide too much of each item.
-const FEWEST_FAMILIES: usize = 8;
+const FEWEST_FAMILIES: usize = 5;
 
 /// One fold of the cells, keyed on ids so that it does not depend on their order.
 ///
@@ -27,7 +27,17 @@ pub(crate) struct Losses(Vec<(f64, f64)>);
 
 impl Holdout {
     pub fn new(suite: &Suite, seed: u64, fold: usize, folds: usize) -> Self {
-        let mut units = suite.models.families();
+        Self::by_units(suite, suite.models.families(), seed, fold, folds)
+    }
+
+    /// Models with the same name in `units` hide the same items.
+    pub fn by_units<'a>(
+        suite: &'a Suite,
+        mut units: Vec<&'a str>,
+        seed: u64,
+        fold: usize,
+        folds: usize,
+    ) -> Self {
         if units.iter().collect::<std::collections::BTreeSet<_>>().len() < FEWEST_FAMILIES {
             units = suite.models.names.iter().map(String::as_str).collect();
         }

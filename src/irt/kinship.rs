@@ -1,80 +1,127 @@
 //! Models that are not independent of each other: stated families, and near-duplicates.
 
-use std::collections::BTreeMap;
-
-use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Parameters;
+use super::residuals::{Pair, Residuals};
 use crate::data::Suite;
-use crate::stats::dot;
 use crate::words::{count, list};
 
-/// Residuals are compared on at most this many items, and this many cells.
-const SAMPLED_ITEMS: usize = 1024;
-const SAMPLED_CELLS: usize = 8_000_000;
-/// Each model is compared with this many of its neighbours on the first trait.
-const NEIGHBOURS: usize = 200;
-/// Residuals are taken from this many of the leading dimensions.
-const BROAD_DIMS: usize = 2;
 /// The correlation of residuals from which two models are near-duplicates.
 const ALIKE: f32 = 0.7;
-/// A model whose residuals come from fewer items than this can match another by chance.
-const FEWEST_SURPRISES: f32 = 20.0;
+/// From this lower one they are too, if it stands out by `STANDS_OUT` from the correlation that each has
+/// with all but its closest `CLOSEST` share of the others.
+const RELATED: f32 = 0.45;
+const STANDS_OUT: f32 = 0.3;
+const CLOSEST: f64 = 0.15;
 
-/// Each model's residuals on a fixed sample of items, scaled to unit length.
-struct Residuals(Vec<Vec<f32>>);
+/// Models under leaders, which are merged into clusters.
+struct Leaders(Vec<usize>);
 
-impl Residuals {
-    /// The later dimensions of a rich fit describe the very quirks that twins share, so they are left out.
-    fn new(suite: &Suite, parameters: &Parameters) -> Self {
-        let mut items: Vec<(u64, usize)> =
-            suite.items.list.iter().enumerate().map(|(i, item)| (item.key(), i)).collect();
-        items.sort_unstable();
-        let most = SAMPLED_ITEMS.min(SAMPLED_CELLS / suite.models.len());
-        let items: Vec<usize> = items
-            .into_iter()
-            .map(|(_, i)| i)
-            .filter(|&i| !suite.matrix.is_constant(i))
-            .take(most)
-            .collect();
-        let mut rows = vec![vec![0.0_f32; items.len().next_multiple_of(8)]; suite.models.len()];
-        for (k, &item) in items.iter().enumerate() {
-            let (broad, rest) = parameters.slopes(item).split_at(parameters.dims().min(BROAD_DIMS));
-            let unexplained = dot(rest, rest);
-            for (model, cell) in suite.matrix.item(item) {
-                let logit = dot(broad, parameters.traits.mean(model)) + parameters.intercept(item);
-                rows[model][k] =
-                    cell.score - parameters.shapes[item].expected(logit, unexplained) as f32;
+impl Leaders {
+    fn of_families(suite: &Suite) -> Self {
+        let mut first: BTreeMap<&str, usize> = BTreeMap::new();
+        Self(
+            suite
+                .models
+                .families()
+                .into_iter()
+                .enumerate()
+                .map(|(m, family)| *first.entry(family).or_insert(m))
+                .collect(),
+        )
+    }
+
+    fn members(&self, model: usize) -> Vec<usize> {
+        (0..self.0.len()).filter(|&m| self.0[m] == self.0[model]).collect()
+    }
+
+    fn join(&mut self, a: usize, b: usize) {
+        let (keep, replace) = (self.0[a], self.0[b]);
+        if keep != replace {
+            self.0
+                .iter_mut()
+                .filter(|leader| **leader == replace)
+                .for_each(|leader| *leader = keep);
+        }
+    }
+
+    /// In order of their members' names.
+    fn clusters(&self, suite: &Suite, models: &[usize]) -> Vec<Vec<usize>> {
+        let (names, mut sorted) = (&suite.models.names, models.to_vec());
+        sorted.sort_by_key(|&m| &names[m]);
+        let mut clusters: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        sorted.into_iter().for_each(|m| clusters.entry(self.0[m]).or_default().push(m));
+        let mut clusters: Vec<Vec<usize>> = clusters.into_values().collect();
+        clusters.sort_by_key(|cluster| &names[cluster[0]]);
+        clusters
+    }
+}
+
+fn closest_first(mut pairs: Vec<Pair>) -> Vec<Pair> {
+    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    pairs
+}
+
+/// Near-duplicates that show without a fit. Counted in full, each such group would earn a trait of its own.
+pub(crate) struct Twins {
+    pairs: Vec<Pair>,
+    /// What each model's answers are worth to the fit, unless all are worth one.
+    pub weights: Option<Vec<f64>>,
+}
+
+impl Twins {
+    pub fn new(suite: &Suite, models: &[usize]) -> Self {
+        let residuals = Residuals::of_means(suite);
+        let mut candidates = residuals.pairs(suite, models);
+        let mut others = vec![Vec::new(); suite.models.len()];
+        for &(r, a, b) in &candidates {
+            others[a].push(r);
+            others[b].push(r);
+        }
+        let usual = |own: &mut Vec<f32>| {
+            let rank = (CLOSEST * own.len() as f64).ceil() as usize;
+            if rank < own.len() {
+                *own.select_nth_unstable_by(rank, |a, b| b.total_cmp(a)).1
+            } else {
+                1.0
+            }
+        };
+        let usual: Vec<f32> = others.iter_mut().map(usual).collect();
+        candidates.retain(|&(r, a, b)| {
+            r >= ALIKE || r >= RELATED.max(usual[a].max(usual[b]) + STANDS_OUT)
+        });
+
+        let (mut leaders, mut pairs) = (Leaders((0..suite.models.len()).collect()), Vec::new());
+        for (r, a, b) in closest_first(candidates) {
+            // Everyone in a cluster must be related, or neighbours on a sharp scale would form one long chain.
+            let all_related = || {
+                let theirs = leaders.members(b);
+                leaders
+                    .members(a)
+                    .iter()
+                    .all(|&x| theirs.iter().all(|&y| residuals.correlation(x, y) >= RELATED))
+            };
+            if leaders.0[a] != leaders.0[b] && all_related() {
+                leaders.join(a, b);
+                pairs.push((r, a, b));
             }
         }
-        for row in &mut rows {
-            let (squares, fourths) =
-                row.iter().fold((0.0, 0.0), |(s, f), r| (s + r * r, f + r.powi(4)));
-            let scale = if squares * squares > FEWEST_SURPRISES * fourths {
-                squares.sqrt().recip()
-            } else {
-                0.0
-            };
-            row.iter_mut().for_each(|r| *r *= scale);
+        Self {
+            weights: (!pairs.is_empty())
+                .then(|| residuals.weights(&leaders.clusters(suite, models))),
+            pairs,
         }
-        Self(rows)
     }
 
-    fn correlation(&self, a: usize, b: usize) -> f32 {
-        let mut sums = [0.0; 8];
-        for (x, y) in self.0[a].as_chunks::<8>().0.iter().zip(self.0[b].as_chunks::<8>().0) {
-            sums = std::array::from_fn(|k| sums[k] + x[k] * y[k]);
+    /// For each model, a name that it shares with its twins and its stated family.
+    pub fn units<'a>(&self, suite: &'a Suite) -> Vec<&'a str> {
+        let (mut leaders, mut units) = (Leaders::of_families(suite), suite.models.families());
+        self.pairs.iter().for_each(|&(_, a, b)| leaders.join(a, b));
+        for cluster in leaders.clusters(suite, &(0..units.len()).collect::<Vec<_>>()) {
+            cluster.iter().for_each(|&m| units[m] = units[cluster[0]]);
         }
-        sums.iter().sum()
-    }
-
-    /// How much of an independent model each member of a cluster is worth: 1 / (1 + (n - 1) rho),
-    /// with rho the mean correlation of the n members' residuals (Kish's design effect).
-    fn weight(&self, cluster: &[usize]) -> f64 {
-        let mut total = vec![0.0; self.0[cluster[0]].len()];
-        cluster.iter().for_each(|&m| total.iter_mut().zip(&self.0[m]).for_each(|(t, r)| *t += r));
-        let effect = total.iter().map(|t| f64::from(t * t)).sum::<f64>() / cluster.len() as f64;
-        if cluster.len() == 1 { 1.0 } else { effect.max(1.0).recip() }
+        units
     }
 }
 
@@ -82,81 +129,44 @@ impl Residuals {
 pub(crate) struct Kinship {
     /// In order of their members' names.
     pub clusters: Vec<Vec<usize>>,
-    /// How much of an independent model each one is worth; 0 for one that takes no part.
+    /// How much of an independent model each one is worth.
     pub weights: Vec<f64>,
     /// Near-duplicates that no stated family accounts for, the closest pair first.
-    unstated: Vec<(usize, usize)>,
+    unstated: Vec<Pair>,
 }
 
 impl Kinship {
-    /// Joins `models` that share a family, or whose residuals from the fit are nearly the same.
+    /// Joins `models` that share a family, are [`Twins`], or have nearly the same residuals from the fit.
     pub fn new(suite: &Suite, parameters: &Parameters, models: &[usize]) -> Self {
-        let (names, families) = (&suite.models.names, suite.models.families());
-        let mut leaders: BTreeMap<&str, usize> = BTreeMap::new();
-        let mut leader: Vec<usize> = families
-            .iter()
-            .enumerate()
-            .map(|(m, family)| *leaders.entry(family).or_insert(m))
-            .collect();
-        let residuals = Residuals::new(suite, parameters);
-        let mut unstated = near_duplicates(suite, parameters, &residuals, models);
-        unstated.retain(|&(a, b)| families[a] != families[b]);
-        for &(a, b) in &unstated {
-            let (keep, replace) = (leader[a], leader[b]);
-            if keep != replace {
-                leader.iter_mut().filter(|l| **l == replace).for_each(|l| *l = keep);
-            }
-        }
-        let mut clusters: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        let mut sorted = models.to_vec();
-        sorted.sort_by_key(|&m| &names[m]);
-        sorted.into_iter().for_each(|m| clusters.entry(leader[m]).or_default().push(m));
-        let mut clusters: Vec<Vec<usize>> = clusters.into_values().collect();
-        clusters.sort_by_key(|cluster| &names[cluster[0]]);
-        let mut weights = vec![0.0; names.len()];
-        for cluster in &clusters {
-            let weight = residuals.weight(cluster);
-            cluster.iter().for_each(|&m| weights[m] = weight);
-        }
+        let (residuals, twins) = (Residuals::of_fit(suite, parameters), Twins::new(suite, models));
+        let (mut leaders, families) = (Leaders::of_families(suite), suite.models.families());
+        let alike = residuals.pairs(suite, models).into_iter().filter(|pair| pair.0 >= ALIKE);
+        let unstated = closest_first(
+            alike.chain(twins.pairs).filter(|&(_, a, b)| families[a] != families[b]).collect(),
+        );
+        unstated.iter().for_each(|&(_, a, b)| leaders.join(a, b));
+        let clusters = leaders.clusters(suite, models);
+        let mut weights = residuals.weights(&clusters);
+        weights
+            .iter_mut()
+            .zip(twins.weights.into_iter().flatten())
+            .for_each(|(weight, twin)| *weight = weight.min(twin));
         Self { clusters, weights, unstated }
     }
 
+    /// The number of independent models that the panel is worth.
+    pub fn effective_models(&self) -> f64 {
+        self.clusters.iter().flatten().map(|&m| self.weights[m]).sum()
+    }
+
     pub fn warning(&self, suite: &Suite) -> Option<String> {
-        let &(a, b) = self.unstated.first()?;
-        let involved: std::collections::BTreeSet<usize> =
-            self.unstated.iter().flat_map(|&(a, b)| [a, b]).collect();
+        let &(_, a, b) = self.unstated.first()?;
+        let involved: BTreeSet<usize> =
+            self.unstated.iter().flat_map(|&(_, a, b)| [a, b]).collect();
         Some(format!(
-            "{} are near-duplicates of another, such as {}. An audit counts each such group as little more than one model; state other relatives in a `family` column of --models",
+            "{} are near-duplicates of another, such as {}. Each such group counts as little more than one model; state other relatives in a `family` column of --models",
             count(involved.len(), "model"),
             list([a, b].map(|m| &suite.models.names[m]), 2)
         ))
     }
-}
-
-fn near_duplicates(
-    suite: &Suite,
-    parameters: &Parameters,
-    residuals: &Residuals,
-    models: &[usize],
-) -> Vec<(usize, usize)> {
-    // On a short test, many respondents give the same answers by chance.
-    if suite.items.len() < 200 {
-        return Vec::new();
-    }
-    let names = &suite.models.names;
-    let mut order = models.to_vec();
-    order.sort_by(|&a, &b| {
-        parameters.traits.mean(a)[0]
-            .total_cmp(&parameters.traits.mean(b)[0])
-            .then(names[a].cmp(&names[b]))
-    });
-    let alike = |(k, &a): (usize, &usize)| {
-        let pairs =
-            order[k + 1..].iter().take(NEIGHBOURS).map(|&b| (residuals.correlation(a, b), a, b));
-        pairs.filter(|pair| pair.0 >= ALIKE).collect::<Vec<_>>()
-    };
-    let mut pairs: Vec<(f32, usize, usize)> =
-        order.par_iter().enumerate().flat_map_iter(alike).collect();
-    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
-    pairs.into_iter().map(|(_, a, b)| (a, b)).collect()
 }

@@ -47,6 +47,13 @@ pub(super) fn warning(suite: &Suite) -> Option<String> {
     let name = |block: &Block| {
         format!("{} ({})", list(&block.benchmarks, 3), count(size(&block.models) as usize, "model"))
     };
+    if shared(&a.models, &b.models) == 0 {
+        return Some(format!(
+            "two blocks of items are not linked: {} and {} have no model in common, so nothing can be said of how they relate; audit them apart, or run some models on both",
+            name(a),
+            name(b)
+        ));
+    }
     Some(format!(
         "two blocks of items are thinly linked: {} and {} have only {} in common. How the blocks relate rests on those alone; run more models on both",
         name(a),

@@ -12,6 +12,7 @@ pub(crate) mod kinship;
 mod linkage;
 mod minimise;
 mod options;
+mod residuals;
 pub(crate) mod rotation;
 pub(crate) mod screen;
 pub(crate) mod simd;

@@ -12,6 +12,9 @@ pub(crate) const SMALL_PANEL: usize = 40;
 /// A model with this many answers, all best or all worst, has no finite place of its own on the scale.
 const ANSWERS_TO_BE_EXTREME: usize = 50;
 
+/// Fractional scores with less than this share of the variance of a pass or fail are nearly constant to a fit.
+const NARROW: f64 = 0.12;
+
 /// A suite, sorted into what shapes the fit and what does not.
 pub(crate) struct Screen {
     /// The models that calibrate the items.
@@ -106,6 +109,36 @@ pub(crate) fn screen(suite: &Suite, family: Family) -> Result<Screen> {
             count(models.len(), "model")
         ));
     }
+    warnings.extend(narrow_scores(suite).filter(|_| family != Family::Graded));
     warnings.extend(super::linkage::warning(suite));
     Ok(Screen { models, extreme: [perfect, failing].concat(), varying, notes, warnings })
+}
+
+/// Points out fractional scores that vary far less than the passes and fails that a fit takes them for.
+fn narrow_scores(suite: &Suite) -> Option<String> {
+    let is_narrow = |group: &crate::data::Group| {
+        let (mut actual, mut binary) = (0.0, 0.0);
+        for &item in group.items.iter().step_by(group.items.len().div_ceil(200)) {
+            let (n, mean) = suite.matrix.item_mean(item);
+            actual += suite
+                .matrix
+                .item(item)
+                .map(|(_, cell)| (f64::from(cell.score) - mean).powi(2))
+                .sum::<f64>();
+            binary += if n > 0 { n as f64 * mean * (1.0 - mean) } else { 0.0 };
+        }
+        actual > 0.0 && actual < NARROW * binary
+    };
+    let benchmarks = if suite.matrix.is_binary() { Vec::new() } else { suite.items.benchmarks() };
+    let narrow: Vec<&str> = benchmarks
+        .iter()
+        .filter(|group| is_narrow(group))
+        .map(|group| group.benchmark.as_str())
+        .collect();
+    (!narrow.is_empty()).then(|| {
+        format!(
+            "the scores of {} lie in a narrow band. A score counts as that share of one success, so its items will look uninformative whatever they measure; turn the scores into pass or fail, or into ratings for --family graded",
+            list(narrow, 5)
+        )
+    })
 }

@@ -43,6 +43,8 @@ pub(crate) struct Axis {
     pub anchored: bool,
     /// The number of benchmarks that state the construct.
     pub stated_by: usize,
+    /// The votes of the subsets that set the direction.
+    pub support: f64,
 }
 
 impl Axis {
@@ -69,6 +71,11 @@ pub(crate) struct Axes {
 impl Axes {
     pub fn correlation(&self, a: usize, b: usize) -> f64 {
         self.list[a].direction.dot(&self.list[b].direction)
+    }
+
+    /// Another axis that this panel cannot tell from this one.
+    pub fn double(&self, own: usize) -> Option<usize> {
+        (0..self.list.len()).find(|&k| k != own && self.same(own, k))
     }
 
     /// Whether this panel cannot tell two axes apart.
@@ -218,28 +225,27 @@ fn axis(name: &str, voters: &[Voter], anchored: &[usize], others: &[Axis], dims:
             .then(|| spatial_median(&points))
             .and_then(|centre| centre.try_normalize(1e-9))
     };
-    let echo = |voter: &Voter| {
-        others
-            .iter()
-            .filter(|axis| axis.name != name)
-            .map(|axis| axis.direction.dot(&voter.direction))
-            .fold(0.0, f64::max)
+    // How closely a subset repeats, either way round, another construct that has at least this much support.
+    let echo = |voter: &Voter, support: f64| {
+        let rivals = others.iter().filter(|axis| axis.name != name && axis.support >= support);
+        rivals.map(|axis| axis.direction.dot(&voter.direction).abs()).fold(0.0, f64::max)
     };
     let agrees = |voter: &Voter, with: &DVector<f64>| {
-        voter.direction.dot(with) >= AGREEMENT.max(echo(voter) - NEARER_ANOTHER)
+        voter.direction.dot(with) >= AGREEMENT.max(echo(voter, 0.0) - NEARER_ANOTHER)
     };
+    let own_support = others.iter().find(|axis| axis.name == name).map_or(0.0, |axis| axis.support);
     let agreeing = |with: &DVector<f64>| {
         own.iter().copied().filter(|voter| agrees(voter, with)).collect::<Vec<_>>()
     };
     let mut members: Vec<&Voter> = anchored.iter().map(|&v| &voters[v]).collect();
     if anchored.is_empty() {
-        // A group that merely repeats another construct has the weaker claim to define this one.
+        // A group that merely repeats a better supported construct has the weaker claim to define this one.
         let claim = |voter: &Voter| {
             let support: f64 = own
                 .iter()
                 .map(|v| v.vote * v.direction.dot(&voter.direction).max(0.0).powi(3))
                 .sum();
-            support * (1.0 - 0.25 * echo(voter).powi(2))
+            support * (1.0 - 0.7 * echo(voter, own_support).powi(8))
         };
         let leader =
             own.iter().map(|voter| (claim(voter), voter)).max_by(|a, b| a.0.total_cmp(&b.0));
@@ -260,6 +266,7 @@ fn axis(name: &str, voters: &[Voter], anchored: &[usize], others: &[Axis], dims:
         dissenting: own.iter().filter(dissents).map(|voter| voter.label.clone()).collect(),
         anchored: !anchored.is_empty(),
         stated_by: distinct(&own).len(),
+        support: members.iter().map(|voter| voter.vote).sum(),
         direction,
     }
 }

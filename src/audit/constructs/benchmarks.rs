@@ -188,13 +188,24 @@ impl<'a> Case<'a> {
         );
         if let Some(rival) = rival {
             let (theirs, ours) = (self.shown(rival), self.shown(own));
-            if share > 0.5 && self.leads(rival, own) {
+            // A construct's only benchmark cannot, as a whole, measure something other than it.
+            let sole = self.result.subset.is_empty()
+                && self.axes.list[own].stated_by == 1
+                && !self.axes.list[own].anchored;
+            if share > 0.5 && !sole && self.leads(rival, own) {
                 let how = if correlations[rival].value < 0.0 { "runs against" } else { "follows" };
-                return (
-                    MeasuresOther,
-                    vec![rival],
-                    format!("Its score {how} {theirs} more than it follows {ours}, and {flagged}."),
+                // The score can follow a third construct even more closely than its items do.
+                let strength = |k: usize| correlations[k].value.abs();
+                let closer = (0..correlations.len())
+                    .filter(|&k| k != own && strength(k) > strength(rival) && self.leads(k, own));
+                let closer = closer.max_by(|&a, &b| strength(a).total_cmp(&strength(b)));
+                let also = closer
+                    .map(|k| format!(" It is also related to {}.", self.shown(k)))
+                    .unwrap_or_default();
+                let reason = format!(
+                    "Its score {how} {theirs} more than it follows {ours}, and {flagged}.{also}"
                 );
+                return (MeasuresOther, closer.into_iter().chain([rival]).collect(), reason);
             }
             if share >= MATERIAL || !self.odd_subsets.is_empty() {
                 let part = match self.odd_subsets[..] {
@@ -241,6 +252,14 @@ impl<'a> Case<'a> {
             return (InsufficientEvidence, vec![own], reason);
         }
         let axis = &self.axes.list[own];
+        if let Some(k) = self.axes.double(own).filter(|_| axis.stated_by > 1) {
+            let reason = format!(
+                "Its score follows {}, but on these models that cannot be told from {}.",
+                self.shown(own),
+                self.axes.list[k].name
+            );
+            return (InsufficientEvidence, vec![own, k], reason);
+        }
         if axis.defined_by != [self.result.benchmark.as_str()] {
             return (
                 MeasuresConstruct,

@@ -51,6 +51,7 @@ pub(super) fn rivals(space: &Space, main: &DVector<f64>, voters: &[Voter]) -> Ve
             dissenting: Vec::new(),
             anchored: false,
             stated_by: 0,
+            support: 0.0,
         }
     };
     (0..MOST_RIVALS.min(dims - 1)).map(rival).collect()

@@ -27,26 +27,30 @@ pub(crate) struct ItemResult {
     pub reason: String,
 }
 
+/// With no `fdr`, nothing is flagged.
 pub(super) fn judge(
     suite: &Suite,
     space: &Space,
     axes: &Axes,
     evidence: Vec<Option<Evidence>>,
-    fdr: f64,
+    fdr: Option<f64>,
 ) -> Vec<ItemResult> {
     let mut flags = vec![None; evidence.len()];
     // Within each benchmark: pooled, one benchmark's many true flags would pay for false ones elsewhere.
     for benchmark in suite.items.benchmarks() {
-        let kinds: [(ItemVerdict, fn(&Evidence) -> f64); 2] =
-            [(ItemVerdict::Confounded, |e| e.confounded), (ItemVerdict::Reversed, |e| e.reversed)];
-        for (verdict, probability) in kinds {
+        for verdict in [ItemVerdict::Confounded, ItemVerdict::Reversed] {
+            let probability = |e: &Evidence| {
+                if verdict == ItemVerdict::Confounded { e.confounded } else { e.reversed }
+            };
             let open = benchmark.items.iter().filter(|&&i| flags[i].is_none());
             let candidates = open
                 .filter_map(|&i| {
                     Some((probability(evidence[i].as_ref()?), suite.items.list[i].key(), i))
                 })
                 .collect();
-            discoveries(candidates, fdr).for_each(|i| flags[i] = Some(verdict));
+            if let Some(fdr) = fdr {
+                discoveries(candidates, fdr).for_each(|i| flags[i] = Some(verdict));
+            }
         }
     }
     let result = |(i, evidence): (usize, Option<Evidence>)| {
@@ -154,9 +158,14 @@ fn reason(
                 chance(evidence.reversed)
             )
         }
-        (ItemVerdict::OnConstruct, _) => {
-            format!("It follows {}, and no other construct rivals that.", shown(own))
-        }
+        (ItemVerdict::OnConstruct, _) => match axes.double(own) {
+            Some(k) => format!(
+                "It follows {}, which on these models cannot be told from {}.",
+                shown(own),
+                axes.list[k].name
+            ),
+            None => format!("It follows {}, and no other construct rivals that.", shown(own)),
+        },
         (_, Some(rival)) if evidence.confounded >= 0.2 => {
             format!(
                 "It may follow {} as well as {}, but at {sure} that is too unsure to flag.",

@@ -22,6 +22,9 @@ use crate::irt::{Construct, Fit};
 use crate::observer::Observer;
 use space::Space;
 
+/// With fewer independent models than this, the traits themselves are too unsure to flag an item by.
+pub(crate) const FEWEST_TO_FLAG: f64 = 8.0;
+
 /// The verdicts on a suite.
 #[derive(Clone, Debug)]
 pub(crate) struct Judgement {
@@ -51,9 +54,15 @@ pub(crate) fn judge(
         .iter()
         .map(|axis| Construct { name: axis.name.clone(), weights: space.weights(&axis.direction) })
         .collect();
-    let effective_models = kinship.weights.iter().sum();
+    let effective_models = kinship.effective_models();
     let evidence = evidence::weigh(suite, fit, &space, &axes, &kinship, options, observer)?;
-    let items = items::judge(suite, &space, &axes, evidence, options.fdr);
+    let items = items::judge(
+        suite,
+        &space,
+        &axes,
+        evidence,
+        (effective_models >= FEWEST_TO_FLAG).then_some(options.fdr),
+    );
     observer.step("resampling models")?;
     let panel = correlations::Panel::new(suite, &fit.parameters, &constructs, &kinship, fit.seed);
     let benchmarks = benchmarks::judge(suite, &axes, &items, &panel);

@@ -17,10 +17,10 @@ use crate::stats::{dot, logistic};
 pub(super) fn widen_errors(
     problem: &Problem,
     priors: &[Prior],
-    weights: Option<&[f64]>,
+
     parameters: &mut Parameters,
 ) -> Option<()> {
-    let panel = Panel { problem, traits: &parameters.traits, weights };
+    let panel = Panel { problem, traits: &parameters.traits };
     for prior in priors.iter().filter(|_| problem.link != Link::Logistic) {
         let widened = |unit: usize| {
             let item = problem.items[unit];
@@ -44,7 +44,6 @@ struct Panel<'a> {
     problem: &'a Problem<'a>,
     /// In the suite's order.
     traits: &'a Gaussians,
-    weights: Option<&'a [f64]>,
 }
 
 impl Panel<'_> {
@@ -119,12 +118,11 @@ impl Panel<'_> {
             DMatrix::zeros(0, 0)
         };
         for (model, cell) in self.problem.suite.matrix.item(self.problem.items[unit]) {
-            if self.problem.places[model].is_none() {
-                continue;
-            }
+            let Some(place) = self.problem.places[model] else { continue };
             let traits = self.traits.mean(model);
             let logit = dot(&mean[..dims], traits) + mean[dims];
-            let runs = f64::from(cell.weight) * self.weights.map_or(1.0, |weights| weights[model]);
+            let runs =
+                f64::from(cell.weight * self.problem.weights.get(place as usize).unwrap_or(&1.0));
             let mut add = |by_logit: f64, by_extra: &dyn Fn(usize) -> f64, weight: f64| {
                 gradient.iter_mut().zip(traits).for_each(|(g, t)| *g = by_logit * t);
                 gradient[dims] = by_logit;

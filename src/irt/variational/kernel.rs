@@ -82,6 +82,8 @@ pub(super) struct Kernel<'a> {
     pub own: Layout,
     pub other: Layout,
     pub features: &'a Features,
+    /// What each model's answers are worth; empty when all are worth one.
+    pub weights: &'a [f32],
 }
 
 /// The buffers of one block: logit means that become residuals, and variances that become weights.
@@ -93,7 +95,7 @@ struct Block {
 
 impl<'a> Kernel<'a> {
     pub fn new(link: Link, own: Layout, other: Layout, features: &'a Features) -> Self {
-        Self { level: level().1, link, own, other, features }
+        Self { level: level().1, link, own, other, features, weights: &[] }
     }
 
     /// Where the link's own sums start.
@@ -106,15 +108,15 @@ impl<'a> Kernel<'a> {
         Sums { lanes: vec![Lanes::ZERO; self.moments() + statistics], value: 0.0 }
     }
 
-    /// Sums one piece of a tile.
-    pub fn sums(&self, tile: &[Lanes], piece: &Piece) -> Sums {
+    /// Sums one piece of the tile at `index`.
+    pub fn sums(&self, index: usize, tile: &[Lanes], piece: &Piece) -> Sums {
         let mut sums = self.no_sums();
-        dispatch!(self.level, simd => self.run(simd, tile, piece, &mut sums));
+        dispatch!(self.level, simd => self.run(simd, index, tile, piece, &mut sums));
         sums
     }
 
     #[inline(always)]
-    fn run<S: Simd>(&self, simd: S, tile: &[Lanes], piece: &Piece, sums: &mut Sums) {
+    fn run<S: Simd>(&self, simd: S, index: usize, tile: &[Lanes], piece: &Piece, sums: &mut Sums) {
         let (size, values) = (self.own.size, self.features.values.as_slice());
         let coefficients = self.coefficients(simd, tile);
         let (moments, statistics) = sums.lanes.split_at_mut(self.moments());
@@ -123,6 +125,12 @@ impl<'a> Kernel<'a> {
         let mut block =
             Block { starts: [0; BLOCK], first: [Lanes::ZERO; BLOCK], second: [Lanes::ZERO; BLOCK] };
         let mut cells = piece.cells.as_slice();
+        let models_in_lanes = self.own.random < size;
+        let (of_lanes, of_rows) =
+            if models_in_lanes { (self.weights, &[][..]) } else { (&[][..], self.weights) };
+        let worth =
+            Lanes(std::array::from_fn(|l| *of_lanes.get(index * LANES + l).unwrap_or(&1.0)))
+                .load(simd);
         for rows in piece.rows.chunks(BLOCK) {
             for (start, row) in block.starts.iter_mut().zip(rows) {
                 *start = row.other as usize * self.features.width;
@@ -135,7 +143,8 @@ impl<'a> Kernel<'a> {
             if self.link == Link::Logistic && piece.cells.is_empty() {
                 // The common case has a loop of its own, free of branches.
                 for (k, &row) in rows.iter().enumerate() {
-                    value += block.replace(k, link::logistic(block.cells(k, binary(simd, row))));
+                    let cells = block.cells(k, binary(simd, row), weighed(worth, of_rows, row));
+                    value += block.replace(k, link::logistic(cells));
                 }
             } else {
                 for (k, &row) in rows.iter().enumerate() {
@@ -148,7 +157,7 @@ impl<'a> Kernel<'a> {
                     for (extra, &theirs) in extras.iter_mut().zip(theirs) {
                         extra.store(Vector::splat(simd, theirs));
                     }
-                    let cells = block.cells(k, own);
+                    let cells = block.cells(k, own, weighed(worth, of_rows, row));
                     let term = match self.link {
                         Link::Logistic => link::logistic(cells),
                         Link::Bounded => link::bounded(cells, &extras, statistics),
@@ -186,7 +195,13 @@ impl<'a> Kernel<'a> {
 
 impl Block {
     #[inline(always)]
-    fn cells<S: Simd>(&self, k: usize, (score, runs): (Vector<S>, Vector<S>)) -> Cells<S> {
+    fn cells<S: Simd>(
+        &self,
+        k: usize,
+        (score, runs): (Vector<S>, Vector<S>),
+        worth: Vector<S>,
+    ) -> Cells<S> {
+        let runs = runs * worth;
         Cells {
             score,
             runs,
@@ -200,6 +215,15 @@ impl Block {
         self.first[k].store(term.residual);
         self.second[k].store(term.weight);
         term.value
+    }
+}
+
+/// What a row's cells are worth: the row's own weight if it has one, and otherwise the lanes'.
+#[inline(always)]
+fn weighed<S: Simd>(of_lanes: Vector<S>, of_rows: &[f32], row: Row) -> Vector<S> {
+    match of_rows.get(row.other as usize) {
+        Some(&weight) => Vector::splat(of_lanes.simd, weight),
+        None => of_lanes,
     }
 }
 

@@ -68,6 +68,12 @@ impl<'a> Estimator<'a> {
         })
     }
 
+    /// Sets what each of the suite's models' answers is worth.
+    pub fn weighted(mut self, weights: Option<&[f64]>) -> Self {
+        self.problem.weigh(weights);
+        self
+    }
+
     /// A quick fit without the `holdout`, which must be the same in every trial.
     pub fn trial(
         &mut self,
@@ -79,7 +85,7 @@ impl<'a> Estimator<'a> {
         let mut state = self.start(dims, &keep);
         let mut sweeper = Sweeper::new(
             &self.problem,
-            self.training.get_or_insert_with(|| self.problem.pack(keep, None)),
+            self.training.get_or_insert_with(|| self.problem.pack(keep)),
         );
         let stop = Stop { tolerance: TRIAL_LOOSENING * TOLERANCE, sweeps: SWEEPS };
         let convergence = converge(
@@ -99,7 +105,7 @@ impl<'a> Estimator<'a> {
         self.training = None;
         let mut state = self.start(dims, &|_, _| true);
         self.trials.clear();
-        let tiles = self.problem.pack(|_, _| true, None);
+        let tiles = self.problem.pack(|_, _| true);
         let mut sweeper = Sweeper::new(&self.problem, &tiles);
         let convergence = converge(
             &mut sweeper,
@@ -115,7 +121,7 @@ impl<'a> Estimator<'a> {
         let mut parameters = export(&sweeper, &state, convergence);
         prior::learn(&state.items, &self.problem.groups)
             .and_then(|learned| {
-                information::widen_errors(&self.problem, &learned.priors, None, &mut parameters)
+                information::widen_errors(&self.problem, &learned.priors, &mut parameters)
             })
             .ok_or_else(breakdown)?;
         Ok(parameters)

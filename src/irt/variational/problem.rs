@@ -29,6 +29,8 @@ pub(super) struct Problem<'a> {
     /// Each of the suite's models' unit.
     pub places: Vec<Option<u32>>,
     pub groups: Vec<ItemGroup>,
+    /// What the answers of each model unit are worth; empty when all are worth one.
+    pub weights: Vec<f32>,
     /// For ratings, the scales and each item's index among them.
     scales: (Vec<Vec<f64>>, Vec<usize>),
 }
@@ -62,8 +64,16 @@ impl<'a> Problem<'a> {
             models,
             places,
             groups,
+            weights: Vec::new(),
             scales,
         })
+    }
+
+    /// Discounts some of the suite's models.
+    pub fn weigh(&mut self, weights: Option<&[f64]>) {
+        self.weights = weights
+            .map(|weights| self.models.iter().map(|&m| weights[m] as f32).collect())
+            .unwrap_or_default();
     }
 
     /// The possible ratings of one of the suite's items.
@@ -77,12 +87,8 @@ impl<'a> Problem<'a> {
         [choices.map(|n| 1.0 / f64::from(n)), (self.family != Family::FourPl).then_some(1.0)]
     }
 
-    /// Packs the cells for which `keep(model, item)` holds, with each model's runs times its weight.
-    pub fn pack(
-        &self,
-        keep: impl Fn(usize, usize) -> bool + Sync,
-        weights: Option<&[f64]>,
-    ) -> Tiles {
+    /// Packs the cells for which `keep(model, item)` holds.
+    pub fn pack(&self, keep: impl Fn(usize, usize) -> bool + Sync) -> Tiles {
         let graded = self.family == Family::Graded;
         let recode = |model: usize, item: usize, mut cell: Cell| {
             if graded {
@@ -90,14 +96,11 @@ impl<'a> Problem<'a> {
                     crate::irt::family::nearest_level(self.levels(item), f64::from(cell.score))
                         as f32;
             }
-            if let Some(weights) = weights {
-                cell.weight *= weights[model] as f32;
-            }
+
             keep(model, item).then_some(cell)
         };
         let (matrix, items, places) = (&self.suite.matrix, &self.items, &self.places);
-        Selection { matrix, items, places, recode, binary: matrix.is_binary() && weights.is_none() }
-            .pack()
+        Selection { matrix, items, places, recode, binary: matrix.is_binary() }.pack()
     }
 }
 

@@ -50,8 +50,10 @@ pub(crate) fn relax(
 ) -> Result<Relaxed> {
     let dims = fit.parameters.dims();
     let family = if fit.family == Family::Rasch { Family::TwoPl } else { fit.family };
-    let problem = Problem::new(suite, &Design::exploratory(family, dims), sample.models.to_vec())?;
-    let tiles = problem.pack(|_, _| true, sample.weights);
+    let mut problem =
+        Problem::new(suite, &Design::exploratory(family, dims), sample.models.to_vec())?;
+    problem.weigh(sample.weights);
+    let tiles = problem.pack(|_, _| true);
     let mut state = resume(&problem, fit);
     state.rescale(&DVector::zeros(dims), sample.whiten).ok_or_else(breakdown)?;
 
@@ -70,7 +72,7 @@ pub(crate) fn relax(
         sweeper.step_items(&mut state, &priors);
     }
     let mut refit = super::export(&sweeper, &state, Convergence::default());
-    widen_errors(&problem, &priors, sample.weights, &mut refit).ok_or_else(breakdown)?;
+    widen_errors(&problem, &priors, &mut refit).ok_or_else(breakdown)?;
 
     let slopes = refit.items.mapped(&chosen);
     let squared = |of: &Gaussians, i: usize, size: usize| {

@@ -74,7 +74,7 @@ pub(super) fn half_sweep(
     let work = side.lanes.par_chunks_mut(layout.stride()).zip(tiles).enumerate();
     let parts: Vec<(f64, f64, Vec<Lanes>)> = work
         .map(|(t, (tile, pieces))| {
-            let mut sums = total(kernel, tile, pieces);
+            let mut sums = total(kernel, t, tile, pieces);
             let (first, last) = (prior_of(t * LANES), prior_of(t * LANES + LANES - 1));
             let prior: Vec<Lanes> = if first == last {
                 flat[first].iter().map(|&value| Lanes([value; LANES])).collect()
@@ -94,11 +94,11 @@ pub(super) fn half_sweep(
     }
 }
 
-fn total(kernel: &Kernel, tile: &[Lanes], pieces: &[Piece]) -> Sums {
+fn total(kernel: &Kernel, index: usize, tile: &[Lanes], pieces: &[Piece]) -> Sums {
     if let [piece] = pieces {
-        return kernel.sums(tile, piece);
+        return kernel.sums(index, tile, piece);
     }
-    let parts: Vec<Sums> = pieces.par_iter().map(|piece| kernel.sums(tile, piece)).collect();
+    let parts: Vec<Sums> = pieces.par_iter().map(|piece| kernel.sums(index, tile, piece)).collect();
     let mut sums = kernel.no_sums();
     parts.iter().for_each(|part| sums.add(part));
     sums

@@ -78,8 +78,7 @@ impl<'a> Sweeper<'a> {
 
         let (prior, of_models) = self.model_prior(state)?;
         self.of_items.refresh(&state.items, state.models.layout);
-        let kernel =
-            Kernel::new(self.problem.link, state.models.layout, state.items.layout, &self.of_items);
+        let kernel = self.kernel(&state.models, &state.items, &self.of_items);
         let models =
             half_sweep(&mut state.models, &self.tiles.by_model, &kernel, &[prior], Pace::FULL);
 
@@ -89,15 +88,17 @@ impl<'a> Sweeper<'a> {
         objective.is_finite().then_some(objective)
     }
 
+    fn kernel<'k>(&'k self, own: &Side, other: &Side, features: &'k Features) -> Kernel<'k> {
+        Kernel {
+            weights: &self.problem.weights,
+            ..Kernel::new(self.problem.link, own.layout, other.layout, features)
+        }
+    }
+
     /// The item half of a sweep. Also returns the extras' own part of the objective.
     pub fn step_items(&mut self, state: &mut State, priors: &[Prior]) -> (Outcome, f64) {
         self.of_models.refresh(&state.models, state.items.layout);
-        let kernel = Kernel::new(
-            self.problem.link,
-            state.items.layout,
-            state.models.layout,
-            &self.of_models,
-        );
+        let kernel = self.kernel(&state.items, &state.models, &self.of_models);
         let outcome = half_sweep(
             &mut state.items,
             &self.tiles.by_item,

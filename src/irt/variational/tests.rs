@@ -167,7 +167,7 @@ fn every_instruction_set_matches_the_scalar_twin() {
                     let kernel =
                         Kernel { level, ..Kernel::new(link, own.layout, other.layout, &features) };
                     let mut sums = kernel.no_sums();
-                    pieces.iter().for_each(|piece| sums.add(&kernel.sums(tile, piece)));
+                    pieces.iter().for_each(|piece| sums.add(&kernel.sums(t, tile, piece)));
                     let close = |got: f64, want: f64| {
                         assert!(
                             (got - want).abs() < 2e-4 * (1.0 + want.abs()),
