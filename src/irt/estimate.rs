@@ -222,13 +222,13 @@ impl Run<'_> {
             (design.dims, Vec::new())
         };
         let mut parameters = estimator.finish(dims, observer)?;
-        // A twin's answers count for less toward the items, but in full toward its own traits.
-        let discounted = |m: usize| twins.weights.as_ref().is_some_and(|weights| weights[m] < 1.0);
-        let apart: Vec<bool> =
-            (0..suite.models.len()).map(|m| discounted(m) || screen.extreme.contains(&m)).collect();
-        if apart.contains(&true) {
-            let placed = place(&parameters, &suite.matrix.masked(|model, _| apart[model]), Some);
-            for m in (0..apart.len()).filter(|&m| apart[m]) {
+        if !screen.extreme.is_empty() {
+            let placed = place(
+                &parameters,
+                &suite.matrix.masked(|model, _| screen.extreme.contains(&model)),
+                Some,
+            );
+            for &m in &screen.extreme {
                 parameters.traits.set(m, placed.mean(m), &placed.covariance_matrix(m));
             }
         }

@@ -12,7 +12,7 @@ const ALIKE: f32 = 0.7;
 /// From this lower one they are too, if it stands out by `STANDS_OUT` from the correlation that each has
 /// with all but its closest `CLOSEST` share of the others.
 const RELATED: f32 = 0.45;
-const STANDS_OUT: f32 = 0.3;
+const STANDS_OUT: f32 = 0.35;
 const CLOSEST: f64 = 0.15;
 
 /// Models under leaders, which are merged into clusters.

@@ -115,7 +115,11 @@ impl Serialize for Number {
 
 impl<'de> Deserialize<'de> for Number {
     fn deserialize<D: serde::Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
-        Ok(Self(Option::deserialize(from)?.unwrap_or(f64::NAN)))
+        let Some(value) = Option::<f64>::deserialize(from)? else { return Ok(Self(f64::NAN)) };
+        // Digits that are the shortest for a single-precision number stand for exactly that number.
+        let single = value as f32;
+        let short = ryu::Buffer::new().format(single).parse() == Ok(value);
+        Ok(Self(if short { single.into() } else { value }))
     }
 }
 

@@ -73,9 +73,9 @@ fn flags_replicate_on_other_models() {
     let publisher = |model: &str| model.split('/').next().unwrap().to_lowercase();
     let publishers: std::collections::BTreeSet<String> =
         responses("rewardbench")[1..].iter().map(|row| publisher(&row[0])).collect();
-    let by_row = replicated(&|row, _| row % 2 == 0);
+    let by_row = replicated(&|row, _| row.is_multiple_of(2));
     let by_publisher =
-        replicated(&|_, model| publishers.range(..publisher(model)).count() % 2 == 0);
+        replicated(&|_, model| publishers.range(..publisher(model)).count().is_multiple_of(2));
     println!("replicated: {by_row:.3} by row, {by_publisher:.3} by publisher");
     assert!(by_row >= 0.75 && by_publisher >= 0.5);
 }

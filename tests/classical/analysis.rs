@@ -35,7 +35,7 @@ impl Simulation {
         let mut models = "model,family,weights\n".to_owned();
         for (m, own) in traits.iter().enumerate() {
             let family = m / self.family_size;
-            let open = family % 2 == 0;
+            let open = family.is_multiple_of(2);
             models += &format!("m{m},f{family},{}\n", if open { "open" } else { "closed" });
             let answer = |i: usize| {
                 let ability = own + if open { -0.4 } else { 0.4 };

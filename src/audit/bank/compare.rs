@@ -6,6 +6,7 @@ use super::drift::{Drift, drift};
 use super::matching::positions;
 use crate::data::{Item, ItemVerdict, Source};
 use crate::error::{Error, Result};
+use crate::irt::diagnostics::tails::adjusted;
 use crate::irt::{Family, Fit};
 use crate::words::count;
 
@@ -124,16 +125,17 @@ pub fn compare(before: &Fit, after: &Fit, options: &CompareOptions) -> Result<Co
 impl Comparison {
     /// Marks the drifted items, with Benjamini and Hochberg's (1995) control of false discoveries.
     fn flag(&mut self, fdr: f64) {
-        let tested = self.items.iter().filter_map(|change| Some(change.drift?.p_value));
-        let mut p: Vec<f64> = tested.filter(|p| !p.is_nan()).collect();
-        p.sort_by(f64::total_cmp);
-        let last = (0..p.len()).rfind(|&k| p[k] * p.len() as f64 <= fdr * (k + 1) as f64);
-        let limit = last.map_or(-1.0, |k| p[k]);
-        for change in &mut self.items {
+        let p: Vec<f64> = self
+            .items
+            .iter()
+            .map(|change| change.drift.map_or(f64::NAN, |drift| drift.p_value))
+            .collect();
+        let q = adjusted(&p, p.iter().filter(|p| !p.is_nan()).count());
+        for (change, q) in self.items.iter_mut().zip(q) {
             change.status = match change.drift {
                 None => continue,
                 Some(drift) if drift.p_value.is_nan() => Status::Untested,
-                Some(d) if d.p_value <= limit && d.distance >= LEAST_DRIFT => Status::Drifted,
+                Some(d) if q <= fdr && d.distance >= LEAST_DRIFT => Status::Drifted,
                 Some(_) => Status::Stable,
             };
         }

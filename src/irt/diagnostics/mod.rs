@@ -6,7 +6,7 @@ mod items;
 mod m2;
 mod population;
 mod sx2;
-mod tails;
+pub(crate) mod tails;
 
 pub(crate) use dependence::{Dependence, Relation};
 pub(crate) use dif::Dif;

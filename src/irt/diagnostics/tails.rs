@@ -23,7 +23,7 @@ impl ChiSquare {
 
 /// Benjamini and Hochberg's (1995) adjusted p-values, where `tests` were made and any that are
 /// not in `p` count as 1. NaN stays NaN.
-pub(super) fn adjusted(p: &[f64], tests: usize) -> Vec<f64> {
+pub(crate) fn adjusted(p: &[f64], tests: usize) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p.len()).filter(|&k| !p[k].is_nan()).collect();
     order.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
     let (mut q, mut least) = (vec![f64::NAN; p.len()], 1.0f64);

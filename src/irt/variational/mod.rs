@@ -124,6 +124,22 @@ impl<'a> Estimator<'a> {
                 information::widen_errors(&self.problem, &learned.priors, &mut parameters)
             })
             .ok_or_else(breakdown)?;
+        // Whitening, wider errors and discounts all leave the traits a little off what scoring the same
+        // answers would give. Scoring them again makes the two agree.
+        let Self { problem, .. } = &self;
+        if problem.link != link::Link::Logistic {
+            problem
+                .items
+                .iter()
+                .enumerate()
+                .for_each(|(unit, &item)| state.items.import(unit, &parameters.items, item));
+        }
+        sweeper.place_models(&mut state, &parameters.trait_covariance);
+        problem
+            .models
+            .iter()
+            .enumerate()
+            .for_each(|(unit, &model)| state.models.export(unit, &mut parameters.traits, model));
         Ok(parameters)
     }
 

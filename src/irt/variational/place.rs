@@ -1,12 +1,12 @@
 //! Placing models on items whose parameters are already known.
 
-use nalgebra::DVector;
+use nalgebra::{DMatrix, DVector};
 
 use super::kernel::{Features, Kernel};
 use super::link::Link;
 use super::side::{Layout, Side};
 use super::step::{Pace, Prior, half_sweep};
-use super::tiles::Selection;
+use super::tiles::{Piece, Selection};
 use crate::data::{Cell, Matrix};
 use crate::irt::family::nearest_level;
 use crate::irt::simd::LANES;
@@ -43,20 +43,27 @@ pub(crate) fn place(
     let mut features = Features::default();
     features.refresh(&items, models.layout);
     let kernel = Kernel::new(link, models.layout, items.layout, &features);
-    let precision =
-        bank.trait_covariance.clone().pseudo_inverse(1e-12).expect("the threshold is positive");
+    settle(&mut models, &tiles.by_model, &kernel, &bank.trait_covariance);
+    let mut traits = Gaussians::zeros(count, dims);
+    (0..count).for_each(|model| models.export(model, &mut traits, model));
+    traits
+}
+
+/// Steps the models, under a prior with the `population` covariance, until they stop moving.
+pub(super) fn settle(
+    models: &mut Side,
+    tiles: &[Vec<Piece>],
+    kernel: &Kernel,
+    population: &DMatrix<f64>,
+) {
+    let (dims, count) = (models.layout.random, models.count);
+    let precision = population.clone().pseudo_inverse(1e-12).expect("the threshold is positive");
     let prior =
         [Prior { units: 0..count, free: vec![true; dims], mean: DVector::zeros(dims), precision }];
     let (mut rate, mut last) = (1.0, f32::INFINITY);
     for step in 0..MOST_STEPS {
         let before = models.lanes.clone();
-        half_sweep(
-            &mut models,
-            &tiles.by_model,
-            &kernel,
-            &prior,
-            Pace { mean: rate, covariance: rate },
-        );
+        half_sweep(models, tiles, kernel, &prior, Pace { mean: rate, covariance: rate });
         let changes = before
             .iter()
             .zip(&models.lanes)
@@ -71,9 +78,6 @@ pub(crate) fn place(
         }
         last = change;
     }
-    let mut traits = Gaussians::zeros(count, dims);
-    (0..count).for_each(|model| models.export(model, &mut traits, model));
-    traits
 }
 
 fn fixed_items(bank: &Parameters, items: &[usize]) -> (Link, Side) {

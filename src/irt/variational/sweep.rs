@@ -95,6 +95,14 @@ impl<'a> Sweeper<'a> {
         }
     }
 
+    /// Places the models on the items as they stand, with every answer counting in full.
+    pub fn place_models(&mut self, state: &mut State, population: &DMatrix<f64>) {
+        self.of_items.refresh(&state.items, state.models.layout);
+        let kernel =
+            Kernel::new(self.problem.link, state.models.layout, state.items.layout, &self.of_items);
+        super::place::settle(&mut state.models, &self.tiles.by_model, &kernel, population);
+    }
+
     /// The item half of a sweep. Also returns the extras' own part of the objective.
     pub fn step_items(&mut self, state: &mut State, priors: &[Prior]) -> (Outcome, f64) {
         self.of_models.refresh(&state.models, state.items.layout);
