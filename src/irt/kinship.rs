@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Parameters;
 use super::residuals::{Pair, Residuals};
+use super::screen::SMALL_PANEL;
 use crate::data::Suite;
 use crate::words::{count, list};
 
@@ -107,11 +108,17 @@ impl Twins {
                 pairs.push((r, a, b));
             }
         }
-        Self {
-            weights: (!pairs.is_empty())
-                .then(|| residuals.weights(&leaders.clusters(suite, models))),
-            pairs,
-        }
+        // In a large panel no group can take over a leading trait, and what twins share still helps to
+        // predict them. There the discount goes half way.
+        let power = if models.len() < SMALL_PANEL { 1.0 } else { 0.5 };
+        let weights = || {
+            residuals
+                .weights(&leaders.clusters(suite, models))
+                .into_iter()
+                .map(|weight| weight.powf(power))
+                .collect()
+        };
+        Self { weights: (!pairs.is_empty()).then(weights), pairs }
     }
 
     /// For each model, a name that it shares with its twins and its stated family.
@@ -164,7 +171,7 @@ impl Kinship {
         let involved: BTreeSet<usize> =
             self.unstated.iter().flat_map(|&(_, a, b)| [a, b]).collect();
         Some(format!(
-            "{} are near-duplicates of another, such as {}. Each such group counts as little more than one model; state other relatives in a `family` column of --models",
+            "{} are near-duplicates or close relatives of another, such as {}. They count for less than independent models; state other relatives in a `family` column of --models",
             count(involved.len(), "model"),
             list([a, b].map(|m| &suite.models.names[m]), 2)
         ))
