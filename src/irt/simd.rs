@@ -86,9 +86,12 @@ pub(crate) fn level() -> (&'static str, Level) {
 
 #[inline(always)]
 fn polynomial<S: Simd, const N: usize>(x: Vector<S>, coefficients: [f32; N]) -> Vector<S> {
-    let mut sum = Vector::splat(x.simd, coefficients[N - 1]);
-    for k in (0..N - 1).rev() {
-        sum = sum.mul_add(x, coefficients[k]);
+    // Pairs of terms, in powers of x^2: the kernel waits on the length of this chain, not on its work.
+    const { assert!(N.is_multiple_of(2)) };
+    let square = x * x;
+    let mut sum = x.mul_add(coefficients[N - 1], coefficients[N - 2]);
+    for k in (0..N / 2 - 1).rev() {
+        sum = sum.mul_add(square, x.mul_add(coefficients[2 * k + 1], coefficients[2 * k]));
     }
     sum
 }

@@ -1,7 +1,7 @@
 """Write logs with the real Inspect and lm-eval, and check that mirtle reads the means they report.
 
-    python -m venv /tmp/harnesses && /tmp/harnesses/bin/pip install inspect-ai lm-eval
-    /tmp/harnesses/bin/python tests/harnesses/check.py target/release/mirtle
+    python -m venv target/harnesses && target/harnesses/bin/pip install inspect-ai lm-eval
+    target/harnesses/bin/python tests/harnesses/check.py target/release/mirtle
 
 Both run offline, on a mock model and a task that this script makes up.
 """

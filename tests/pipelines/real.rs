@@ -6,7 +6,13 @@ use crate::{row, table};
 fn run_and_check_means(set: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let run = sandbox.ok(&["pipelines", &shared(&format!("data/{set}/responses.csv.gz"))]);
-    assert_eq!(run.stderr, "");
+    // One source writes "code-llama" and another "codellama", which is rightly pointed out.
+    assert_eq!(
+        run.stderr.matches("warning: ").count(),
+        run.stderr.matches("warning: model names nearly match").count(),
+        "{}",
+        run.stderr
+    );
     let scores = table(&sandbox, "scores");
     let expected = sandbox.rows(&shared(&format!("data/{set}/expected_means.csv")));
     assert_eq!(scores.len(), expected.len());
