@@ -72,3 +72,17 @@ fn each_threshold_is_a_variant_on_the_scores_own_scale() {
     row(&table(&sandbox, "pairs"), &[("status", "flipped"), ("significant", "true")]);
     assert_eq!(sandbox.run(&["pipelines", "r.csv", "--threshold", "6"]).status, 2);
 }
+
+#[test]
+fn predictions_need_no_recorded_scores() {
+    let sandbox = Sandbox::new();
+    let line = |m, i| vec![if m == 1 && i < 20 { "B" } else { "A" }.to_owned()];
+    sandbox.write("r.csv", long("prediction", &["a", "b"], line));
+    sandbox.write("old.csv", key(|_| "A"));
+    sandbox.write("new.csv", key(|i| if i < 20 { "B" } else { "A" }));
+    sandbox.ok(&["pipelines", "r.csv", "--gold", "old.csv", "--gold", "new.csv"]);
+    let scores = table(&sandbox, "scores");
+    assert_eq!(scores.len(), 4);
+    row(&scores, &[("model", "b"), ("variant", "old"), ("score", "0.8")]);
+    row(&scores, &[("model", "b"), ("variant", "new"), ("score", "1")]);
+}
