@@ -58,6 +58,7 @@
 #![warn(missing_docs)]
 
 mod audit;
+mod bank;
 mod cli;
 mod data;
 mod error;
@@ -65,23 +66,24 @@ mod irt;
 mod observer;
 mod pipelines;
 mod read;
+mod reliability;
 mod report;
 mod stats;
+mod validation;
 mod words;
 
-pub use audit::bank::{
+pub use audit::{Audit, AuditOptions, audit};
+pub use bank::{
     CompareOptions, Comparison, NextItems, NextOptions, Replay, Scores, ShortForm, ShortenOptions,
     Size, compare, next_items, replay, score, shorten,
 };
-pub use audit::pipelines::Pipelines;
-pub use audit::validation::{ValidateOptions, Validation, validate};
-pub use audit::{Audit, AuditOptions, audit};
 pub use cli::run_command;
 pub use data::Suite;
 pub use error::{Error, ErrorKind, Result};
 pub use irt::rotation::Rotation;
 pub use irt::{Family, Fit, FitOptions, Method, Structure, fit};
 pub use observer::Observer;
-pub use pipelines::{PipelineOptions, pipelines};
+pub use pipelines::{PipelineOptions, Pipelines, pipelines};
 pub use read::{ColumnNames, Duplicates, Input, Limits, ReadOptions};
 pub use report::{Column, Format, Table};
+pub use validation::{ValidateOptions, Validation, validate};

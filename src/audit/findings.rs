@@ -11,7 +11,7 @@ use crate::words::{count, list, percent, thousands};
 /// This many misfiled benchmarks get a finding each; the rest share one.
 const LEADING: usize = 2;
 /// The suspicion from which a key that strong models outvote is worth a mention.
-pub(super) const SUSPECT_KEY: f64 = 0.8;
+pub(crate) const SUSPECT_KEY: f64 = 0.8;
 /// A move of this share of the leaderboard is worth a mention.
 const LARGE_MOVE: f64 = 0.1;
 

@@ -2,13 +2,13 @@
 
 use super::constructs::{self, Judgement};
 use super::keys::{self, KeySuspicion};
-use super::reliability::{self, Reliability, ReliabilityOptions};
 use super::{Finding, Leaderboard, findings};
 use crate::data::Suite;
 use crate::error::{Error, Result};
 use crate::irt::diagnostics::{self, Analysis, AnalysisOptions};
 use crate::irt::{self, Fit, FitOptions};
 use crate::observer::Observer;
+use crate::reliability::{self, Reliability, ReliabilityOptions};
 
 /// How to audit.
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Console;
 use super::options::{share, wrote};
-use crate::audit::bank::{CompareOptions, compare};
+use crate::bank::{CompareOptions, compare};
 use crate::error::Result;
 use crate::irt::Fit;
 use crate::report::{Format, saved};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Console;
 use super::input::InputArgs;
 use super::score::read_for;
-use crate::audit::bank::{NextOptions, next_items, replay};
+use crate::bank::{NextOptions, next_items, replay};
 use crate::data::Suite;
 use crate::error::{Error, Result};
 use crate::irt::Fit;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Console;
 use super::input::InputArgs;
-use crate::audit::bank::score;
+use crate::bank::score;
 use crate::data::Suite;
 use crate::error::Result;
 use crate::irt::{Family, Fit};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Console;
 use super::input::InputArgs;
 use super::options::{FitArgs, share, wrote};
-use crate::audit::bank::{ShortenOptions, Size, shorten};
+use crate::bank::{ShortenOptions, Size, shorten};
 use crate::error::Result;
 use crate::report::Format;
 

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::Console;
 use super::input::InputArgs;
 use super::options::{FitArgs, wrote};
-use crate::audit::validation::{ValidateOptions, validate};
 use crate::error::Result;
 use crate::report::Format;
+use crate::validation::{ValidateOptions, validate};
 
 /// Test how well a fit predicts held-out answers and held-out models, beside simple baselines
 #[derive(clap::Args)]

@@ -1,11 +1,11 @@
 //! The notes of every result, which the command line prints beside its warnings.
 
 use crate::audit::Audit;
-use crate::audit::bank::{NextItems, Replay, Scores, ShortForm};
-use crate::audit::pipelines::Pipelines;
-use crate::audit::validation::Validation;
+use crate::bank::{NextItems, Replay, Scores, ShortForm};
 use crate::data::Suite;
 use crate::irt::Fit;
+use crate::pipelines::Pipelines;
+use crate::validation::Validation;
 
 macro_rules! notes {
     ($($result:ty => $($origin:ident).+),+) => {$(

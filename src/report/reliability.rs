@@ -1,10 +1,8 @@
 //! The reliability tables, and the headline check that stands beside each score.
 
 use super::Table;
-use crate::audit::reliability::{
-    Benchmark, ModelScore, ModelSpread, Reliability, Spread, Surprise,
-};
 use crate::data::Suite;
+use crate::reliability::{Benchmark, ModelScore, ModelSpread, Reliability, Spread, Surprise};
 
 /// Every reliability table, with the stem of its file name.
 pub(crate) fn tables(reliability: &Reliability, suite: &Suite) -> Vec<(&'static str, Table)> {

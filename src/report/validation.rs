@@ -8,9 +8,9 @@ use super::fit_summary::option_name;
 use super::output::Output;
 use super::terminal::{columns, paragraph};
 use super::{Format, Table};
-use crate::audit::validation::{BINS, Metrics, Predictor, Validation};
 use crate::error::Result;
 use crate::irt::Structure;
+use crate::validation::{BINS, Metrics, Predictor, Validation};
 use crate::words::{count, percent};
 
 /// A gain of this many standard errors is more than chance.

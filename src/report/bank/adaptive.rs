@@ -1,7 +1,7 @@
 //! The tables and summaries of an adaptive test and of its replay.
 
 use super::header;
-use crate::audit::bank::{NextItems, Replay};
+use crate::bank::{NextItems, Replay};
 use crate::report::Table;
 use crate::report::terminal::{columns, paragraph};
 use crate::words::{count, list};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::{commit_beside_fit, header};
-use crate::audit::bank::{Change, Comparison, Status};
+use crate::bank::{Change, Comparison, Status};
 use crate::data::ItemVerdict;
 use crate::error::Result;
 use crate::report::output::Output;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{header, or_suite};
-use crate::audit::bank::Scores;
+use crate::bank::Scores;
 use crate::error::Result;
 use crate::report::output::Output;
 use crate::report::terminal::{columns, paragraph};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::{harness, header, or_suite};
-use crate::audit::bank::{Accuracy, ShortForm};
+use crate::bank::{Accuracy, ShortForm};
 use crate::data::Item;
 use crate::error::Result;
 use crate::report::output::Output;

@@ -14,8 +14,8 @@ use serde::Serialize;
 use super::output::Output;
 use crate::audit::Audit;
 use crate::audit::constructs::BenchmarkResult;
-use crate::audit::pipelines::{Comparison, Pipelines};
 use crate::error::Result;
+use crate::pipelines::{Comparison, Pipelines};
 
 pub(super) use constructs::{item_colours, map_axes};
 

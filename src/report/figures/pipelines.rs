@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::Figure;
 use super::chart::{MUTED, NAME_ROOM, Rows, Scale, name_width};
 use super::svg::{CHARACTER, GREY, GRID, Mark, PALETTE, Svg, WIDTH, colour};
-use crate::audit::pipelines::Comparison;
+use crate::pipelines::Comparison;
 use crate::words::thousands;
 
 /// Of more models than this, the leaders are shown and then those that move most.

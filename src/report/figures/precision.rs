@@ -6,8 +6,8 @@ use super::Figure;
 use super::chart::{Plane, Scale};
 use super::svg::{BLUE, GREY, Mark, PALETTE, RED, Svg, colour};
 use crate::audit::Audit;
-use crate::audit::reliability::{Benchmark, ModelSpread, Spread};
 use crate::irt::Evidence;
+use crate::reliability::{Benchmark, ModelSpread, Spread};
 use crate::words::{count, thousands};
 
 const HEIGHT: f64 = 250.0;

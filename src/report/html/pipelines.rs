@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::audit::pipelines::{Comparison, Finding, Kind, Pipelines};
+use crate::pipelines::{Comparison, Finding, Kind, Pipelines};
 use crate::report::figures::{self, Gallery};
 use crate::report::pipelines::summary::{
     averaged, finding_groups, gap_sentences, or_dash, sentences, widest,

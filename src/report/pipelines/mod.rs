@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 
 use super::output::Output;
 use super::{Format, Table, figures, html};
-use crate::audit::pipelines::{Comparison, Pipelines};
 use crate::error::Result;
 use crate::observer::Observer;
+use crate::pipelines::{Comparison, Pipelines};
 
 impl Pipelines {
     /// Every table, with the stem of the file that the command line writes it to.

@@ -1,6 +1,6 @@
 //! The one screen that `mirtle pipelines` prints.
 
-use crate::audit::pipelines::{Comparison, Finding, Gap, Kind, Pipelines};
+use crate::pipelines::{Comparison, Finding, Gap, Kind, Pipelines};
 use crate::report::terminal::{columns, paragraph};
 use crate::words::{count, list, percent, thousands};
 

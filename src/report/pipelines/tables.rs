@@ -1,6 +1,6 @@
 //! The tables of `mirtle pipelines`.
 
-use crate::audit::pipelines::{Comparison, Status};
+use crate::pipelines::{Comparison, Status};
 use crate::report::Table;
 use crate::stats::mean;
 use crate::words::list;

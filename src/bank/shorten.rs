@@ -15,7 +15,7 @@ use crate::words::{count, list};
 
 /// The key suspicion from which a clean form leaves an item out: with strong models agreeing on
 /// another answer, and on the scores alone.
-const SUSPECT_WITH_ANSWER: f64 = crate::audit::findings::SUSPECT_KEY;
+const SUSPECT_WITH_ANSWER: f64 = crate::audit::SUSPECT_KEY;
 const SUSPECT: f64 = 0.9;
 
 /// The length of a short form.

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{Finding, Kind, critical, self_normalised};
-use crate::audit::pipelines::grid::Grid;
-use crate::audit::pipelines::regrade::threshold_of;
+use crate::pipelines::grid::Grid;
+use crate::pipelines::regrade::threshold_of;
 use crate::stats::{logistic, logit, mean};
 use crate::words::{count, percent};
 

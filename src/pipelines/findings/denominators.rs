@@ -1,7 +1,7 @@
 //! Findings about what was counted: unscored answers, and scores over different numbers of items.
 
 use super::{Finding, Kind};
-use crate::audit::pipelines::grid::{Grid, Tally};
+use crate::pipelines::grid::{Grid, Tally};
 use crate::words::{count, thousands};
 
 /// The share of answers or items that may be lacking without remark.

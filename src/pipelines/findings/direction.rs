@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::{Finding, Kind, critical, self_normalised};
-use crate::audit::pipelines::grid::Grid;
+use crate::pipelines::grid::Grid;
 use crate::stats::{correlation, mean};
 use crate::words::list;
 

@@ -7,7 +7,7 @@ mod predictors;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::bank::{Fold, Row, model_folds, place, relatives, row, scale};
+use crate::bank::{Fold, Row, model_folds, place, relatives, row, scale};
 use crate::data::{Matrix, Origin, Suite};
 use crate::error::{Error, ErrorKind, Result};
 use crate::irt::holdout::Holdout;

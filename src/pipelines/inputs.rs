@@ -1,6 +1,6 @@
 //! Comparing pipelines from their inputs, since a [`Suite`](crate::Suite) keeps only one variant.
 
-use crate::audit::pipelines::{AnswerKey, Pipelines, Plan, compare};
+use super::{AnswerKey, Pipelines, Plan, compare};
 use crate::error::Result;
 use crate::observer::Observer;
 use crate::read::{self, Input, ReadOptions};
