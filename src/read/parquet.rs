@@ -1,31 +1,37 @@
 //! A Parquet file, decoded one column of one row group at a time.
-//!
-//! Reading through a data frame would parse the schema again for every batch of columns, which for
-//! a hundred thousand of them takes longer than the data does.
 
 use std::fmt::Write;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use polars::io::mmap::MmapBytesReader;
-use polars::io::parquet::read::{_internal::to_deserializer, FileMetadata};
-use polars::prelude::{
-    ArrowDataType as Type, ArrowField, ArrowSchema, DataType, ParquetReader, PolarsResult,
-    SerReader, Series, StringChunked, polars_ensure,
+use bytes::{Buf, Bytes};
+use parquet::basic::{ConvertedType, LogicalType, Repetition, Type as Physical};
+use parquet::column::reader::ColumnReaderImpl;
+use parquet::data_type::{
+    BoolType, ByteArray, ByteArrayType, DataType, DoubleType, FloatType, Int32Type, Int64Type,
 };
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{
+    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader,
+    ParquetStatisticsPolicy,
+};
+use parquet::file::reader::{ChunkReader, Length};
+use parquet::file::serialized_reader::SerializedPageReader;
+use parquet::schema::types::{Type, TypePtr};
 
 use super::guard::decoding;
 use super::input::{Exceeded, Seekable};
 use super::{Input, Limits, score};
 use crate::error::Result;
 
-impl MmapBytesReader for dyn Seekable {}
+type Decoded<T> = std::result::Result<T, ParquetError>;
 
 pub(super) struct Parquet {
     input: Input,
     file: Mutex<Box<dyn Seekable>>,
-    metadata: Arc<FileMetadata>,
-    schema: Arc<ArrowSchema>,
+    metadata: ParquetMetaData,
+    /// The first leaf of each column. Values are stored by leaf, and a structure has several.
+    starts: Vec<usize>,
 }
 
 /// The values of one column in one row group.
@@ -34,7 +40,7 @@ pub(super) enum Values {
     Numbers(Vec<f64>),
     /// Kept whole, because an id may have more digits than a float.
     Integers(Vec<Option<i128>>),
-    Text(StringChunked),
+    Text(Vec<Option<ByteArray>>),
     /// A type that is neither a number nor text.
     Other,
 }
@@ -42,164 +48,247 @@ pub(super) enum Values {
 impl Parquet {
     pub fn open(input: &Input, limits: &Limits) -> Result<Self> {
         let mut file = input.seekable(limits)?;
-        let (metadata, schema) = decoding(input, || {
-            let mut reader = ParquetReader::new(&mut file);
-            PolarsResult::Ok((reader.get_metadata()?.clone(), reader.schema()?))
-        })?;
-        let groups = &metadata.row_groups;
+        let metadata = decoding(input, || footer(&mut file))?;
+        let (groups, schema) = (metadata.row_groups(), metadata.file_metadata().schema());
         let rows =
             groups.iter().fold(0, |rows: u64, group| rows.saturating_add(group.num_rows() as u64));
-        if rows != metadata.num_rows as u64 {
+        if rows != metadata.file_metadata().num_rows() as u64 {
             return Err(input.damaged("its row counts disagree"));
         }
-        if rows.saturating_mul(schema.len() as u64) > limits.cells {
+        if rows.saturating_mul(fields(schema).len() as u64) > limits.cells {
             return Err(input.exceeds(Exceeded::Cells(limits.cells)));
         }
         if rows > limits.rows {
             return Err(input.exceeds(Exceeded::Rows(limits.rows)));
         }
-        let mut chunks = groups.iter().flat_map(|group| group.parquet_columns());
+        let mut chunks = groups.iter().flat_map(|group| group.columns());
         if chunks.any(|chunk| chunk.uncompressed_size() as u64 > limits.bytes) {
             return Err(input.exceeds(Exceeded::Bytes(limits.bytes)));
         }
-        Ok(Self { input: input.clone(), file: Mutex::new(file), metadata, schema })
+        let after = |next: &mut usize, field| Some(std::mem::replace(next, *next + leaves(field)));
+        let starts = fields(schema).iter().scan(0, after).collect();
+        Ok(Self { input: input.clone(), file: Mutex::new(file), metadata, starts })
     }
 
     /// The size of a file's metadata, found without parsing it.
     pub fn footer_bytes(input: &Input, limits: &Limits) -> Option<u32> {
-        let (mut file, mut length) = (input.seekable(limits).ok()?, [0; 4]);
-        file.seek(SeekFrom::End(-8)).and_then(|_| file.read_exact(&mut length)).ok()?;
-        Some(u32::from_le_bytes(length))
+        footer_length(&mut input.seekable(limits).ok()?).ok()
+    }
+
+    fn columns(&self) -> &[TypePtr] {
+        fields(self.metadata.file_metadata().schema())
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.schema.iter_names().map(|name| name.as_str())
+        self.columns().iter().map(|column| column.name())
     }
 
     /// The number of rows in each row group.
     pub fn groups(&self) -> Vec<usize> {
-        self.metadata.row_groups.iter().map(|group| group.num_rows()).collect()
+        self.metadata.row_groups().iter().map(|group| group.num_rows() as usize).collect()
     }
 
     /// The names of the members of a column of structures.
     pub fn members(&self, column: &str) -> Vec<String> {
-        match self.schema.get(column).map(|field| &field.dtype) {
-            Some(Type::Struct(members)) => members.iter().map(|m| m.name.to_string()).collect(),
-            _ => Vec::new(),
-        }
+        let found = self.columns().iter().find(|own| own.name() == column && !is_list(own));
+        found.iter().flat_map(|own| fields(own)).map(|member| member.name().into()).collect()
     }
 
     pub fn column(&self, group: usize, column: usize) -> Result<Values> {
-        let name = self.schema.get_at_index(column).map_or("", |(name, _)| name);
-        self.nested(group, &[name], false)
+        self.values(group, &self.columns()[column], self.starts[column], false)
     }
 
     /// The values at a path through structures. With `first`, a list stands for its first element.
     pub fn nested(&self, group: usize, path: &[&str], first: bool) -> Result<Values> {
-        let Some(field) = self.schema.get(path[0]).and_then(|root| pruned(root, &path[1..], first))
-        else {
-            return Ok(Values::Other);
-        };
-        decoding(&self.input, || {
-            let mut series = self.decode(group, field, path)?;
-            for member in &path[1..] {
-                series = series.struct_()?.field_by_name(member)?;
+        let (mut field, mut leaf) = (self.metadata.file_metadata().schema(), 0);
+        for step in path {
+            let members = if is_list(field) { &[] } else { fields(field) };
+            let Some(at) = members.iter().position(|member| member.name() == *step) else {
+                return Ok(Values::Other);
+            };
+            leaf += members[..at].iter().map(leaves).sum::<usize>();
+            field = &members[at];
+        }
+        self.values(group, field, leaf, first)
+    }
+
+    fn values(&self, group: usize, mut field: &Type, leaf: usize, first: bool) -> Result<Values> {
+        if is_list(field) {
+            if !first {
+                return Ok(Values::Other);
             }
-            values(&series)
+            // A list wraps its element in up to two groups.
+            for _ in 0..2 {
+                if let [only] = fields(field) {
+                    field = only;
+                }
+            }
+        }
+        if field.is_group() {
+            return Ok(Values::Other);
+        }
+        decoding(&self.input, || {
+            let group = self.metadata.row_group(group);
+            let metadata = group.column(leaf);
+            let (start, length) = metadata.byte_range();
+            let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+            let bytes = span(&mut file, SeekFrom::Start(start), length)?.into();
+            drop(file);
+            let pages = Arc::new(Pages { start, bytes });
+            Chunk { metadata, pages, rows: group.num_rows() as usize }.values()
         })
     }
+}
 
-    fn decode(&self, group: usize, field: ArrowField, path: &[&str]) -> PolarsResult<Series> {
-        let group = &self.metadata.row_groups[group];
-        let mut chunks = Vec::new();
-        for chunk in group.columns_under_root_iter(path[0]).into_iter().flatten() {
-            if chunk.descriptor().path_in_schema.iter().zip(path).all(|(own, step)| own == step) {
-                let (range, mut bytes) = (chunk.byte_range(), Vec::new());
-                let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-                file.seek(SeekFrom::Start(range.start))?;
-                file.by_ref().take(range.end - range.start).read_to_end(&mut bytes)?;
-                chunks.push((chunk, bytes.into()));
+fn span(file: &mut Box<dyn Seekable>, from: SeekFrom, length: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(length.min(1 << 20) as usize);
+    file.seek(from)?;
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn footer_length(file: &mut Box<dyn Seekable>) -> io::Result<u32> {
+    match span(file, SeekFrom::End(-8), 8)?[..] {
+        [a, b, c, d, b'P', b'A', b'R', b'1'] => Ok(u32::from_le_bytes([a, b, c, d])),
+        _ => Err(io::Error::other("it does not end as a Parquet file does")),
+    }
+}
+
+fn footer(file: &mut Box<dyn Seekable>) -> Decoded<ParquetMetaData> {
+    let length = footer_length(file)?;
+    let bytes = span(file, SeekFrom::End(-8 - i64::from(length)), length.into())?;
+    // Statistics are most of a wide file's metadata, and nothing here needs them.
+    let options = ParquetMetaDataOptions::new()
+        .with_column_stats_policy(ParquetStatisticsPolicy::SkipAll)
+        .with_size_stats_policy(ParquetStatisticsPolicy::SkipAll)
+        .with_encoding_stats_policy(ParquetStatisticsPolicy::SkipAll);
+    ParquetMetaDataReader::decode_metadata_with_options(&bytes, Some(&options))
+}
+
+fn fields(field: &Type) -> &[TypePtr] {
+    if field.is_group() { field.get_fields() } else { &[] }
+}
+
+fn leaves(field: &TypePtr) -> usize {
+    if field.is_group() { field.get_fields().iter().map(leaves).sum() } else { 1 }
+}
+
+fn is_list(field: &Type) -> bool {
+    let info = field.get_basic_info();
+    matches!(info.converted_type(), ConvertedType::LIST | ConvertedType::MAP)
+        || matches!(info.logical_type_ref(), Some(LogicalType::List | LogicalType::Map))
+        || info.has_repetition() && info.repetition() == Repetition::REPEATED
+}
+
+/// The part of a file from `start` on that holds one chunk.
+struct Pages {
+    start: u64,
+    bytes: Bytes,
+}
+
+impl Length for Pages {
+    fn len(&self) -> u64 {
+        self.start + self.bytes.len() as u64
+    }
+}
+
+impl ChunkReader for Pages {
+    type T = bytes::buf::Reader<Bytes>;
+
+    fn get_read(&self, start: u64) -> Decoded<Self::T> {
+        Ok(self.get_bytes(start, self.len().saturating_sub(start) as usize)?.reader())
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Decoded<Bytes> {
+        self.bytes.get_bytes(start.saturating_sub(self.start), length)
+    }
+}
+
+/// One leaf in one row group.
+struct Chunk<'a> {
+    metadata: &'a ColumnChunkMetaData,
+    pages: Arc<Pages>,
+    rows: usize,
+}
+
+impl Chunk<'_> {
+    fn values(&self) -> Decoded<Values> {
+        use ConvertedType::*;
+        let leaf = self.metadata.column_descr();
+        let kind = match (leaf.logical_type_ref(), leaf.converted_type()) {
+            (Some(LogicalType::Unknown), _) => {
+                return Ok(Values::Numbers(vec![f64::NAN; self.rows]));
             }
+            (Some(_), NONE) => return Ok(Values::Other),
+            (_, kind) => kind,
+        };
+        match (leaf.physical_type(), kind) {
+            (Physical::BOOLEAN, NONE) => self.numbers::<BoolType>(f64::from),
+            (Physical::FLOAT, NONE) => self.numbers::<FloatType>(widen),
+            (Physical::DOUBLE, NONE) => self.numbers::<DoubleType>(f64::from),
+            (Physical::INT32, NONE | INT_8 | INT_16 | INT_32) => {
+                self.numbers::<Int32Type>(f64::from)
+            }
+            (Physical::INT32, UINT_8 | UINT_16 | UINT_32) => {
+                self.numbers::<Int32Type>(|n| n.cast_unsigned().into())
+            }
+            (Physical::INT64, NONE | INT_64) => self.integers(i128::from),
+            (Physical::INT64, UINT_64) => self.integers(|n| n.cast_unsigned().into()),
+            (Physical::BYTE_ARRAY, UTF8 | ENUM | JSON) => {
+                let texts = self.decode::<ByteArrayType, _>(None, Some)?;
+                texts.iter().flatten().try_for_each(|text| text.as_utf8().map(drop))?;
+                Ok(Values::Text(texts))
+            }
+            _ => Ok(Values::Other),
         }
-        let (arrays, _) = to_deserializer(chunks, field.clone(), None)?;
-        let series = Series::try_from((&field, arrays))?;
-        polars_ensure!(series.len() == group.num_rows(), ComputeError: "a column is the wrong length");
-        Ok(series)
     }
-}
 
-/// The part of `field` that lies along `path`, if it ends in a type that can be read.
-fn pruned(field: &ArrowField, path: &[&str], lists: bool) -> Option<ArrowField> {
-    let kind = match (&field.dtype, path) {
-        (Type::Struct(members), [step, rest @ ..]) => {
-            Type::Struct(vec![pruned(members.iter().find(|m| m.name == step)?, rest, lists)?])
-        }
-        (_, [_, ..]) => return None,
-        (Type::LargeList(element), []) if lists => {
-            Type::LargeList(Box::new(pruned(element, &[], false)?))
-        }
-        // A category is stored as its text.
-        (Type::Dictionary(_, values, _), []) => plain(values)?,
-        (kind, []) => plain(kind)?,
-    };
-    Some(ArrowField::new(field.name.clone(), kind, field.is_nullable))
-}
-
-fn plain(kind: &Type) -> Option<Type> {
-    use Type::*;
-    match kind {
-        Utf8 | LargeUtf8 | Utf8View => Some(Utf8View),
-        Null | Boolean | Float32 | Float64 | Int8 | Int16 | Int32 | Int64 | UInt8 | UInt16
-        | UInt32 | UInt64 => Some(kind.clone()),
-        _ => None,
+    fn numbers<T: DataType>(&self, number: impl Fn(T::T) -> f64) -> Decoded<Values> {
+        self.decode::<T, _>(f64::NAN, number).map(Values::Numbers)
     }
-}
 
-fn values(series: &Series) -> PolarsResult<Values> {
-    fn numbers<T>(values: impl Iterator<Item = Option<T>>, widen: impl Fn(T) -> f64) -> Values {
-        Values::Numbers(values.map(|value| value.map_or(f64::NAN, &widen)).collect())
+    fn integers(&self, whole: impl Fn(i64) -> i128) -> Decoded<Values> {
+        let values = self.decode::<Int64Type, _>(None, |n| Some(whole(n)))?;
+        if values.iter().flatten().any(|n| n.unsigned_abs() >= 1 << f64::MANTISSA_DIGITS) {
+            return Ok(Values::Integers(values));
+        }
+        Ok(Values::Numbers(
+            values.iter().map(|n| n.map_or(f64::NAN, |n| n as i64 as f64)).collect(),
+        ))
     }
-    Ok(match series.dtype() {
-        DataType::Null => Values::Numbers(vec![f64::NAN; series.len()]),
-        DataType::Boolean => numbers(series.bool()?.iter(), f64::from),
-        DataType::Int8 => numbers(series.i8()?.iter(), f64::from),
-        DataType::Int16 => numbers(series.i16()?.iter(), f64::from),
-        DataType::Int32 => numbers(series.i32()?.iter(), f64::from),
-        DataType::UInt8 => numbers(series.u8()?.iter(), f64::from),
-        DataType::UInt16 => numbers(series.u16()?.iter(), f64::from),
-        DataType::UInt32 => numbers(series.u32()?.iter(), f64::from),
-        DataType::Float32 => numbers(series.f32()?.iter(), widen),
-        DataType::Float64 => numbers(series.f64()?.iter(), f64::from),
-        DataType::Int64 => {
-            let whole = series.i64()?;
-            integers(|| whole.iter().map(|n| n.map(i128::from)))
-        }
-        DataType::UInt64 => {
-            let whole = series.u64()?;
-            integers(|| whole.iter().map(|n| n.map(i128::from)))
-        }
-        DataType::String => Values::Text(series.str()?.rechunk().into_owned()),
-        DataType::List(_) => {
-            let list = series.list()?;
-            let first = |row| {
-                let mut text = String::new();
-                if let Some(elements) = list.get_as_series(row).filter(|e| !e.is_empty()) {
-                    values(&elements)?.write(0, &mut text);
-                }
-                Ok(text)
+
+    /// The first value of each row, or `absent`.
+    fn decode<T: DataType, V: Clone>(
+        &self,
+        absent: V,
+        convert: impl Fn(T::T) -> V,
+    ) -> Decoded<Vec<V>> {
+        let pages = SerializedPageReader::new(self.pages.clone(), self.metadata, self.rows, None)?;
+        let leaf = self.metadata.column_descr_ptr();
+        let present = leaf.max_def_level();
+        let (mut depths, mut repeats, mut stored) = (Vec::new(), Vec::new(), Vec::new());
+        let (rows, ..) = ColumnReaderImpl::<T>::new(leaf, Box::new(pages)).read_records(
+            self.rows,
+            Some(&mut depths),
+            Some(&mut repeats),
+            &mut stored,
+        )?;
+        let whole = repeats.is_empty() && stored.len() == rows;
+        let mut stored = stored.into_iter().map(convert);
+        let values: Vec<V> = if whole {
+            stored.collect()
+        } else {
+            let first = |(at, &depth): (usize, &i16)| {
+                let value = if depth == present { stored.next() } else { None };
+                let starts_row = repeats.get(at).is_none_or(|&repeat| repeat == 0);
+                starts_row.then(|| value.unwrap_or_else(|| absent.clone()))
             };
-            let firsts: Vec<String> = (0..series.len()).map(first).collect::<PolarsResult<_>>()?;
-            Values::Text(firsts.into_iter().collect())
+            depths.iter().enumerate().filter_map(first).collect()
+        };
+        if values.len() != self.rows {
+            return Err(ParquetError::General("a column is the wrong length".into()));
         }
-        _ => Values::Other,
-    })
-}
-
-fn integers<I: Iterator<Item = Option<i128>>>(values: impl Fn() -> I) -> Values {
-    if values().flatten().all(|n| n.unsigned_abs() < 1 << f64::MANTISSA_DIGITS) {
-        Values::Numbers(values().map(|n| n.map_or(f64::NAN, |n| n as i64 as f64)).collect())
-    } else {
-        Values::Integers(values().collect())
+        Ok(values)
     }
 }
 
@@ -228,7 +317,9 @@ impl Values {
                 n => write!(text, "{n}"),
             },
             Self::Integers(integers) => integers[row].map_or(Ok(()), |n| write!(text, "{n}")),
-            Self::Text(texts) => text.write_str(texts.get(row).unwrap_or_default()),
+            Self::Text(texts) => {
+                text.write_str(texts[row].as_ref().and_then(|t| t.as_utf8().ok()).unwrap_or(""))
+            }
             Self::Other => text.write_str("(neither text nor a number)"),
         };
     }

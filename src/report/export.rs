@@ -5,10 +5,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use flate2::write::GzEncoder;
-use polars::prelude::{NamedFrom, Series};
 use rayon::prelude::*;
 
-use super::encode::{end_line, parquet, push_number, push_text, write_parts};
+use super::encode::{Stored, end_line, parquet, push_number, push_text, write_parts};
 use super::output::write_file;
 use super::{Format, Table};
 use crate::data::{Items, Record, Records, Source, Suite};
@@ -19,7 +18,7 @@ use crate::observer::Observer;
 const PART_ROWS: usize = 1 << 17;
 /// The bytes of a wide table that are held at once. Each row group of a Parquet file repeats the
 /// metadata of every column, so there should be few.
-const GROUP_BYTES: usize = 1 << 29;
+const GROUP_BYTES: usize = 1 << 30;
 
 /// One file to write, atomically and never over an input.
 pub(crate) struct Export<'a> {
@@ -95,7 +94,8 @@ impl<'a> Export<'a> {
             Format::Json => write_parts(rows(1 << 22).map(|r| wide.table(r)), self.format, 0, out),
             Format::Parquet => {
                 let small = wide.fits_in_bytes();
-                let cells = if small { GROUP_BYTES } else { GROUP_BYTES / size_of::<f32>() };
+                let cells = GROUP_BYTES
+                    / if small { size_of::<Option<i8>>() } else { size_of::<Option<f32>>() };
                 parquet(rows(cells).map(|rows| wide.columns(rows, small)), out)
             }
         })
@@ -210,17 +210,17 @@ impl<F: Fn(usize, usize) -> f64 + Sync> Wide<'_, F> {
         (0..self.headers.len()).into_par_iter().all(column)
     }
 
-    fn columns(&self, rows: Range<usize>, small: bool) -> Vec<Series> {
+    fn columns(&self, rows: Range<usize>, small: bool) -> Vec<(String, Stored)> {
         let column = |(item, header): (usize, &String)| {
             let scores =
                 rows.clone().map(|m| Some((self.score)(m, item)).filter(|s| s.is_finite()));
             if small {
-                Series::new(header.into(), scores.map(|s| Some(s? as i8)).collect::<Vec<_>>())
+                (header.clone(), Stored::Byte(scores.map(|s| Some(s? as i8)).collect()))
             } else {
-                Series::new(header.into(), scores.map(|s| Some(s? as f32)).collect::<Vec<_>>())
+                (header.clone(), Stored::Single(scores.map(|s| Some(s? as f32)).collect()))
             }
         };
-        let mut columns = vec![Series::new("model".into(), &self.models[rows.clone()])];
+        let mut columns = vec![("model".into(), Stored::Text(self.models[rows.clone()].to_vec()))];
         columns.par_extend(self.headers.par_iter().enumerate().map(column));
         columns
     }

@@ -1,6 +1,8 @@
 //! Made-up logs for the layouts and the traps that no public sample shows.
 
-use polars::prelude::{IntoSeries, NamedFrom, ParquetWriter, Series, StructChunked, df};
+use parquet::data_type::{ByteArrayType, DoubleType};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
 use serde_json::{Value, json};
 use zip::CompressionMethod;
 
@@ -181,16 +183,26 @@ fn olmes_takes_its_names_from_the_metrics_file() {
 
 #[test]
 fn old_lighteval_details_join_on_the_question() {
-    let numbers = [Series::new("acc".into(), [0.0, 1.0])];
-    let structures = StructChunked::from_series("metrics".into(), 2, numbers.iter()).unwrap();
-    let frames = [
-        ("a", df!("example" => ["Why?", "How?"], "metrics" => ["{'acc': 1}", "{'acc': 0}"])),
-        ("b", df!("example" => ["How?", "Why?"], "metrics" => structures.into_series())),
-    ];
     let sandbox = Sandbox::new();
-    for (model, frame) in frames {
-        let mut bytes = Vec::new();
-        ParquetWriter::new(&mut bytes).finish(&mut frame.unwrap()).unwrap();
+    for (model, questions, metrics) in [
+        ("a", ["Why?", "How?"], "required binary metrics (UTF8);"),
+        ("b", ["How?", "Why?"], "required group metrics { required double acc; }"),
+    ] {
+        let schema = format!("message m {{ required binary example (UTF8); {metrics} }}");
+        let schema = parse_message_type(&schema).unwrap().into();
+        let mut file = SerializedFileWriter::new(Vec::new(), schema, Default::default()).unwrap();
+        let mut group = file.next_row_group().unwrap();
+        for texts in [Some(questions), (model == "a").then_some(["{'acc': 1}", "{'acc': 0}"])] {
+            let mut column = group.next_column().unwrap().unwrap();
+            match texts.map(|texts| texts.map(Into::into)) {
+                Some(texts) => column.typed::<ByteArrayType>().write_batch(&texts, None, None),
+                None => column.typed::<DoubleType>().write_batch(&[0.0, 1.0], None, None),
+            }
+            .unwrap();
+            column.close().unwrap();
+        }
+        group.close().unwrap();
+        let bytes = file.into_inner().unwrap();
         sandbox
             .write(&format!("out/details/lab/{model}/{EARLY}/details_quiz_{EARLY}.parquet"), bytes);
     }
