@@ -6,7 +6,7 @@
 //! # From results to verdicts
 //!
 //! ```
-//! use mirtle::{AuditOptions, Column, Fit, Format, ReadOptions, Suite};
+//! use mirtle::{AuditOptions, Fit, Format, ItemVerdict, ReadOptions, Suite};
 //!
 //! // Read the responses, with a table that says what each item is meant to measure.
 //! let mut reading = ReadOptions::default();
@@ -16,11 +16,9 @@
 //! let audit = mirtle::audit(suite, &AuditOptions::default(), &())?;
 //! println!("{}", audit.summary());
 //!
-//! // The tables have the names and the columns of the command line's files.
-//! let tables = audit.tables();
-//! let (_, items) = tables.iter().find(|(name, _)| *name == "item_report").unwrap();
-//! let Some(Column::Text(verdicts)) = items.column("verdict") else { unreachable!() };
-//! assert!(verdicts.iter().any(|verdict| verdict == "confounded"));
+//! // Items, benchmarks and findings come as typed rows, and as the command line's tables.
+//! let confounded = audit.items().filter(|row| row.verdict == ItemVerdict::Confounded);
+//! assert!(confounded.count() > 100);
 //!
 //! // Save the tables, the report and the fit, which can score new models later.
 //! let folder = tempfile::tempdir()?;
@@ -78,12 +76,12 @@ pub use bank::{
     Size, compare, next_items, replay, score, shorten,
 };
 pub use cli::run_command;
-pub use data::Suite;
+pub use data::{BenchmarkVerdict, ItemVerdict, Suite};
 pub use error::{Error, ErrorKind, Result};
 pub use irt::rotation::Rotation;
 pub use irt::{Family, Fit, FitOptions, Method, Structure, fit};
 pub use observer::Observer;
 pub use pipelines::{PipelineOptions, Pipelines, pipelines};
 pub use read::{ColumnNames, Duplicates, Input, Limits, ReadOptions};
-pub use report::{Column, Format, Table};
+pub use report::{BenchmarkRow, Column, FindingKind, FindingRow, Format, ItemRow, Table};
 pub use validation::{ValidateOptions, Validation, validate};

@@ -28,9 +28,9 @@ pub(crate) fn suspicion(suite: &Suite, fit: &Fit) -> Vec<KeySuspicion> {
     let mut out = vec![KeySuspicion::default(); suite.items.len()];
     let subsets = suite.items.subsets();
     for benchmark in subsets.chunk_by(|a, b| a.benchmark == b.benchmark) {
-        let panel = Panel::new(suite, fit, benchmark);
+        let voters = Voters::new(suite, fit, benchmark);
         for subset in benchmark {
-            let tallies: Vec<Tally> = subset.items.par_iter().map(|&i| panel.tally(i)).collect();
+            let tallies: Vec<Tally> = subset.items.par_iter().map(|&i| voters.tally(i)).collect();
             let (missed, cast) =
                 tallies.iter().fold((0.5, 1.0), |sum, t| (sum.0 + t.missed, sum.1 + t.cast));
             for (&item, tally) in subset.items.iter().zip(tallies) {
@@ -52,27 +52,27 @@ struct Tally {
 }
 
 /// The models as voters on one benchmark.
-struct Panel<'a> {
+struct Voters<'a> {
     suite: &'a Suite,
     /// The lowest and the highest score.
     scale: (f64, f64),
     votes: Vec<f64>,
 }
 
-impl<'a> Panel<'a> {
+impl<'a> Voters<'a> {
     fn new(suite: &'a Suite, fit: &Fit, subsets: &[Group]) -> Self {
         let items = || subsets.iter().flat_map(|subset| subset.items.iter().copied());
         let ranges = items().map(|i| fit.parameters.shapes[i].range());
         let scale = ranges.fold((f64::MAX, f64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
-        let mut panel = Self { suite, scale, votes: Vec::new() };
+        let mut voters = Self { suite, scale, votes: Vec::new() };
         let odds = |(n, mean): (usize, f64)| {
-            let missed = n as f64 * panel.miss(mean);
+            let missed = n as f64 * voters.miss(mean);
             (n > 0).then(|| ((n as f64 - missed + 1.0) / (missed + 1.0)).min(STRONGEST))
         };
         let odds: Vec<_> = suite.matrix.model_means(items()).into_iter().map(odds).collect();
         let typical = odds.iter().flatten().sum::<f64>() / odds.iter().flatten().count() as f64;
-        panel.votes = odds.iter().map(|odds| odds.map_or(0.0, |odds| odds / typical)).collect();
-        panel
+        voters.votes = odds.iter().map(|odds| odds.map_or(0.0, |odds| odds / typical)).collect();
+        voters
     }
 
     /// How far a score falls short of full marks, from 0 to 1.

@@ -3,7 +3,6 @@
 use super::constructs::ItemResult;
 use crate::data::{Group, ItemVerdict, Suite};
 use crate::stats::ranks;
-use crate::words::{count, thousands};
 
 /// A purified score needs this many informative items, and this share of those it had.
 const FEWEST_ITEMS: usize = 20;
@@ -23,8 +22,14 @@ pub(crate) struct Leaderboard {
     /// For each model.
     pub raw: Vec<Standing>,
     pub purified: Vec<Standing>,
-    /// Why the purified scores should not be relied on; empty when they can be.
-    pub note: String,
+    /// Why the purified scores should not be relied on.
+    pub doubt: Option<Doubt>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Doubt {
+    /// Counts of informative items.
+    TooFewItems { left: usize, of: usize },
 }
 
 impl Leaderboard {
@@ -44,22 +49,14 @@ impl Leaderboard {
             some.iter().filter(|&&i| items[i].verdict != ItemVerdict::Uninformative).count()
         };
         let (before, after) = (informative(&group.items), informative(&kept));
-        let note = if after < before
-            && (after < FEWEST_ITEMS || (after as f64) < LEAST_SHARE * before as f64)
-        {
-            format!(
-                "too few items remain to trust the purified score: {} of {}",
-                thousands(after),
-                count(before, "informative item")
-            )
-        } else {
-            String::new()
-        };
+        let few = after < FEWEST_ITEMS || (after as f64) < LEAST_SHARE * before as f64;
+        let doubt =
+            (after < before && few).then_some(Doubt::TooFewItems { left: after, of: before });
         Self {
             benchmark: group.benchmark.clone(),
             raw: standings(&group.items),
             purified: standings(&kept),
-            note,
+            doubt,
         }
     }
 

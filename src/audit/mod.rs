@@ -6,6 +6,6 @@ pub(crate) mod keys;
 mod leaderboard;
 mod run;
 
-pub(crate) use findings::{Finding, SUSPECT_KEY};
-pub(crate) use leaderboard::Leaderboard;
+pub(crate) use findings::{Finding, Limit, SUSPECT_KEY};
+pub(crate) use leaderboard::{Doubt, Leaderboard};
 pub use run::{Audit, AuditOptions, audit};

@@ -56,7 +56,7 @@ impl AuditOptions {
         AnalysisOptions { item_fit, dependence, dif: self.dif.clone(), fdr }
     }
 
-    fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let ranges = [
             ("--fdr", self.fdr, 1.0),
             ("--rival-ratio", self.rival_ratio, 100.0),
@@ -106,7 +106,9 @@ pub fn audit(suite: Suite, options: &AuditOptions, observer: &dyn Observer) -> R
     let judgement = constructs::judge(&suite, &fit, options, observer)?;
     fit.context.constructs.clone_from(&judgement.constructs);
     fit.context.verdicts = judgement.items.iter().map(|item| item.verdict).collect();
-    fit.origin.warnings.extend(findings::limits(&suite, &fit, &judgement));
+    fit.origin
+        .warnings
+        .extend(findings::limits(&suite, &fit, &judgement).iter().map(ToString::to_string));
     let keys = keys::suspicion(&suite, &fit);
     let analysis = diagnostics::analyse(&suite, &fit, &options.analysis(), observer)?;
     fit.origin.warnings.extend_from_slice(&analysis.warnings);
@@ -118,9 +120,9 @@ pub fn audit(suite: Suite, options: &AuditOptions, observer: &dyn Observer) -> R
         .iter()
         .map(|group| Leaderboard::new(&suite, group, &judgement.items))
         .collect();
-    let mut findings = findings::of_constructs(&suite, &judgement, &leaderboards, options.fdr);
-    findings.extend(findings::suspect_keys(&suite, &keys));
-    findings.extend(reliability.findings());
+    let mut findings = findings::of_constructs(&suite, &judgement, &leaderboards);
+    findings.extend(findings::suspect_keys(&keys));
+    findings.extend(reliability.findings().into_iter().map(Finding::Reliability));
     Ok(Audit {
         suite,
         options: options.clone(),

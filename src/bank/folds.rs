@@ -1,10 +1,7 @@
 //! Holding out whole models, together with their relatives.
 
 use crate::data::Suite;
-use crate::error::Result;
 use crate::irt::Fit;
-use crate::irt::kinship::Kinship;
-use crate::irt::screen::screen;
 use crate::stats::{mix, name_key};
 
 /// Models that are held out together.
@@ -18,9 +15,9 @@ pub(crate) struct Fold {
 ///
 /// Relatives and near-duplicates stay together, since one would give another's answers away, unless
 /// that would put over half of the models in one group.
-pub(crate) fn relatives(suite: &Suite, fit: &Fit, count: usize) -> Result<Vec<Vec<usize>>> {
-    let models = screen(suite, fit.family)?.models;
-    let mut clusters = Kinship::new(suite, &fit.parameters, &models).clusters;
+pub(crate) fn relatives(suite: &Suite, fit: &Fit, count: usize) -> Vec<Vec<usize>> {
+    let models = fit.panel.models();
+    let mut clusters = fit.panel.clusters.clone();
     if clusters.iter().any(|cluster| 2 * cluster.len() > models.len()) {
         clusters = models.iter().map(|&model| vec![model]).collect();
     }
@@ -36,7 +33,7 @@ pub(crate) fn relatives(suite: &Suite, fit: &Fit, count: usize) -> Result<Vec<Ve
             .into_iter()
             .for_each(|g| g.extend(&cluster));
     }
-    Ok(groups)
+    groups
 }
 
 /// Each group of [`relatives`] in turn, with the rest of the suite.

@@ -75,27 +75,43 @@ pub struct ShortenOptions {
     pub clean: bool,
     /// The share of a benchmark's flags that may be expected to be false.
     pub fdr: f64,
+    /// As [`AuditOptions::anchors`], for the audit behind `clean` and `targets`.
+    pub anchors: Vec<String>,
+    /// As [`AuditOptions::rival_ratio`].
+    pub rival_ratio: f64,
+    /// As [`AuditOptions::added_variance`].
+    pub added_variance: f64,
     /// The groups of models that are held out in turn to measure the error; 0 measures nothing.
     pub folds: usize,
 }
 
 impl Default for ShortenOptions {
     fn default() -> Self {
+        let AuditOptions { fdr, anchors, rival_ratio, added_variance, .. } =
+            AuditOptions::default();
         Self {
             fit: FitOptions::default(),
             size: Size::Items(100),
             per_benchmark: false,
             targets: Vec::new(),
             clean: false,
-            fdr: AuditOptions::default().fdr,
+            fdr,
+            anchors,
+            rival_ratio,
+            added_variance,
             folds: 5,
         }
     }
 }
 
 impl ShortenOptions {
+    fn audit(&self) -> AuditOptions {
+        let Self { fit, fdr, anchors, rival_ratio, added_variance, .. } = self.clone();
+        AuditOptions { fit, fdr, anchors, rival_ratio, added_variance, ..AuditOptions::default() }
+    }
+
     fn check(&self, suite: &Suite) -> Result<()> {
-        let (all, fdr) = (suite.items.len(), self.fdr);
+        let all = suite.items.len();
         if !self.size.is_valid() {
             Err(Error::usage(SIZES))
         } else if self.size.of(all) > all {
@@ -103,10 +119,8 @@ impl ShortenOptions {
             Err(Error::input(format!("cannot choose {asked} from {all}")).help("lower --size"))
         } else if self.folds == 1 {
             Err(Error::usage("--folds must be at least 2, or 0 to measure nothing"))
-        } else if !(fdr > 0.0 && fdr < 1.0) {
-            Err(Error::usage(format!("--fdr is {fdr}, but must be above 0 and below 1")))
         } else {
-            Ok(())
+            self.audit().check()
         }
     }
 }
@@ -196,9 +210,7 @@ impl Form {
     ) -> Result<Self> {
         let mut fit = irt::fit(suite, &options.fit, observer)?;
         if audited {
-            let audit =
-                AuditOptions { fit: options.fit.clone(), fdr: options.fdr, ..Default::default() };
-            let judgement = constructs::judge(suite, &fit, &audit, observer)?;
+            let judgement = constructs::judge(suite, &fit, &options.audit(), observer)?;
             fit.context.verdicts = judgement.items.iter().map(|item| item.verdict).collect();
             fit.context.constructs = judgement.constructs;
         }

@@ -98,7 +98,7 @@ pub(super) fn run(
     let options = ShortenOptions { fit: fixed, ..options.clone() };
     let audited =
         options.clean || !(options.targets.is_empty() || fit.context.constructs.is_empty());
-    for Fold { held_out, training } in model_folds(suite, relatives(suite, fit, options.folds)?) {
+    for Fold { held_out, training } in model_folds(suite, relatives(suite, fit, options.folds)) {
         let form = match Form::new(&training, &options, audited, observer) {
             Err(error) if error.kind() != ErrorKind::Interrupted => continue,
             form => form?,

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Console;
+use super::flags::FlagArgs;
 use super::input::InputArgs;
 use super::options::{FitArgs, wrote};
 use crate::audit::{self, AuditOptions};
@@ -14,6 +15,29 @@ use crate::words::list;
 
 /// The exit status when a `--fail-on` check trips.
 const TRIPPED: u8 = 3;
+
+/// The verdicts that `--fail-on` takes.
+#[derive(Clone, Copy, clap::ValueEnum)]
+#[value(rename_all = "snake_case")]
+enum FailOn {
+    /// Its score and most of its items follow another construct
+    MeasuresOther,
+    /// A material part of it follows another construct
+    Mixed,
+    /// The data cannot say
+    InsufficientEvidence,
+}
+
+impl FailOn {
+    fn trips(self, verdict: BenchmarkVerdict) -> bool {
+        use BenchmarkVerdict::{InsufficientEvidence, MeasuresOther, Mixed};
+        match self {
+            Self::MeasuresOther => verdict == MeasuresOther,
+            Self::Mixed => matches!(verdict, Mixed | MeasuresOther),
+            Self::InsufficientEvidence => verdict == InsufficientEvidence,
+        }
+    }
+}
 
 /// Say what each benchmark really measures, and flag the items that measure something else
 #[derive(clap::Args)]
@@ -34,24 +58,14 @@ pub(super) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Audit")]
 pub(super) struct AuditArgs {
-    /// Share of a benchmark's flags that may be expected to be false
-    #[arg(long, value_name = "SHARE", default_value_t = AuditOptions::default().fdr)]
-    fdr: f64,
-    /// Let these benchmarks or subsets define a construct (repeatable; globs allowed)
-    #[arg(long, value_name = "[CONSTRUCT=]BENCHMARK")]
-    anchor: Vec<String>,
-    /// How strong a rival construct must be, relative to an item's own
-    #[arg(long, value_name = "RATIO", default_value_t = AuditOptions::default().rival_ratio)]
-    rival_ratio: f64,
-    /// Share of an item's variance that a rival must explain beyond its own construct
-    #[arg(long, value_name = "SHARE", default_value_t = AuditOptions::default().added_variance)]
-    added_variance: f64,
+    #[command(flatten)]
+    flags: FlagArgs,
     /// Item column whose values are the score sets for each model's spread [default: subsets, or six splits]
     #[arg(long, value_name = "COLUMN")]
     sets: Option<String>,
     /// Exit with status 3 if a benchmark or subset gets this verdict; `mixed` includes `measures_other` (repeatable)
     #[arg(long, value_name = "VERDICT", value_enum, value_delimiter = ',')]
-    fail_on: Vec<BenchmarkVerdict>,
+    fail_on: Vec<FailOn>,
     /// Format of the tables
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -71,10 +85,7 @@ impl Args {
 impl AuditArgs {
     pub fn run(self, suite: Suite, out: &Path, console: &Console) -> Result<u8> {
         let Self {
-            fdr,
-            anchor: anchors,
-            rival_ratio,
-            added_variance,
+            flags: FlagArgs { fdr, anchor: anchors, rival_ratio, added_variance },
             sets,
             fail_on,
             format,
@@ -99,11 +110,7 @@ impl AuditArgs {
         console.remarks(&audit.fit.origin);
         console.summary(&wrote(out, &paths));
 
-        let trips = |verdict: BenchmarkVerdict| {
-            fail_on.contains(&verdict)
-                || (verdict == BenchmarkVerdict::MeasuresOther
-                    && fail_on.contains(&BenchmarkVerdict::Mixed))
-        };
+        let trips = |verdict| fail_on.iter().any(|check| check.trips(verdict));
         let failed = audit.judgement.benchmarks.iter().filter(|result| trips(result.verdict));
         let failed: Vec<String> = failed
             .map(|result| format!("{} is {}", result.label(), result.verdict.name()))

@@ -6,6 +6,7 @@ mod completions;
 mod console;
 mod demo;
 mod fit;
+mod flags;
 mod import;
 mod input;
 mod next;

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use super::Console;
+use super::flags::FlagArgs;
 use super::input::InputArgs;
-use super::options::{FitArgs, share, wrote};
+use super::options::{FitArgs, wrote};
 use crate::bank::{ShortenOptions, Size, shorten};
 use crate::error::Result;
 use crate::report::Format;
@@ -27,9 +28,6 @@ pub(super) struct Args {
     /// Leave out confounded and reversed items, and those with a suspect answer key
     #[arg(long)]
     clean: bool,
-    /// Share of a benchmark's flags that may be expected to be false
-    #[arg(long, value_name = "SHARE", default_value_t = ShortenOptions::default().fdr, value_parser = share)]
-    fdr: f64,
     /// Groups of models held out in turn to measure the error; 0 measures nothing
     #[arg(long, value_name = "K", default_value_t = ShortenOptions::default().folds)]
     folds: usize,
@@ -40,6 +38,8 @@ pub(super) struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
+    flags: FlagArgs,
+    #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
     fit: FitArgs,
@@ -48,9 +48,21 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let suite = self.fit.read(&self.input, console)?;
-        let Self { size, per_benchmark, target: targets, clean, fdr, folds, .. } = self;
+        let Self { size, per_benchmark, target: targets, clean, folds, .. } = self;
+        let FlagArgs { fdr, anchor: anchors, rival_ratio, added_variance } = self.flags;
         let fit = self.fit.options();
-        let options = ShortenOptions { fit, size, per_benchmark, targets, clean, fdr, folds };
+        let options = ShortenOptions {
+            fit,
+            size,
+            per_benchmark,
+            targets,
+            clean,
+            fdr,
+            anchors,
+            rival_ratio,
+            added_variance,
+            folds,
+        };
         let form = shorten(&suite, &options, console)?;
         let paths = form.save(&self.out, self.format)?;
         console.summary(&form.summary());

@@ -13,7 +13,7 @@ pub(crate) use models::Models;
 pub(crate) use records::{Record, Records, Variant};
 pub use suite::Suite;
 pub(crate) use suite::{Origin, Predictions, Repeated, Source};
-pub(crate) use verdict::{BenchmarkVerdict, ItemVerdict};
+pub use verdict::{BenchmarkVerdict, ItemVerdict};
 
 /// A named text column of the item or model table, one value per row; empty means not stated.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 /// What an item measures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum ItemVerdict {
+#[non_exhaustive]
+pub enum ItemVerdict {
+    /// It follows the construct that it states.
     OnConstruct,
     /// Another construct rivals its own.
     Confounded,
@@ -18,7 +20,7 @@ pub(crate) enum ItemVerdict {
 }
 
 impl ItemVerdict {
-    pub const ALL: [Self; 5] = [
+    pub(crate) const ALL: [Self; 5] = [
         Self::OnConstruct,
         Self::Confounded,
         Self::Reversed,
@@ -26,6 +28,7 @@ impl ItemVerdict {
         Self::Undetermined,
     ];
 
+    /// Its name in the tables.
     pub fn name(self) -> &'static str {
         match self {
             Self::OnConstruct => "on_construct",
@@ -43,21 +46,21 @@ impl ItemVerdict {
 }
 
 /// What a benchmark or a subset measures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
-#[value(rename_all = "snake_case")]
-pub(crate) enum BenchmarkVerdict {
-    /// Its score and most of its items follow another construct
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum BenchmarkVerdict {
+    /// Its score and most of its items follow another construct.
     MeasuresOther,
-    /// A material part of it follows another construct
+    /// A material part of it follows another construct.
     Mixed,
-    /// The data cannot say
+    /// The data cannot say.
     InsufficientEvidence,
-    /// Its score follows the construct it states
-    #[value(skip)]
+    /// Its score follows the construct it states.
     MeasuresConstruct,
 }
 
 impl BenchmarkVerdict {
+    /// Its name in the tables.
     pub fn name(self) -> &'static str {
         match self {
             Self::MeasuresOther => "measures_other",

@@ -3,9 +3,8 @@
 use super::dimensions::{self, Evidence};
 use super::fit::{Comparison, Context};
 use super::holdout::Holdout;
-use super::kinship::{Kinship, Twins};
+use super::panel::{Panel, Screen, Twins, screen};
 use super::rotation::{self, Rotated, Rotation};
-use super::screen::{Screen, screen};
 use super::variational::{Estimator, place};
 use super::{Design, Family, Fit, FitOptions, Method, Parameters, Structure, em};
 use crate::data::{Item, Items, Suite};
@@ -34,7 +33,8 @@ pub fn fit(suite: &Suite, options: &FitOptions, observer: &dyn Observer) -> Resu
     let method = choose_method(suite, options, &design, &screen);
     let choose_dims =
         options.dims.is_none() && design.pattern.is_none() && design.family != Family::Rasch;
-    let run = Run { suite, screen: &screen, method, seed: options.seed, observer };
+    let twins = Twins::new(suite, &screen.models);
+    let run = Run { suite, screen: &screen, twins: &twins, method, seed: options.seed, observer };
     let (mut parameters, evidence) = run.estimate(&design, choose_dims)?;
 
     let exploratory = if design.pattern.is_some() {
@@ -43,10 +43,12 @@ pub fn fit(suite: &Suite, options: &FitOptions, observer: &dyn Observer) -> Resu
         None
     };
     let rotated = rotate(suite, &parameters, options, &mut origin.warnings)?;
-    origin.notes.extend(screen.notes);
+    let panel = Panel::new(suite, &parameters, &screen.models, twins);
+    origin.notes.extend(screen.notes.iter().map(ToString::to_string));
     if method == Method::Variational {
-        origin.warnings.extend(screen.warnings);
-        origin.warnings.extend(Kinship::new(suite, &parameters, &screen.models).warning(suite));
+        origin.warnings.extend(screen.warnings.iter().map(ToString::to_string));
+        origin.warnings.extend(super::linkage::warning(suite));
+        origin.warnings.extend(panel.unstated.iter().map(ToString::to_string));
         if !parameters.convergence.converged {
             let sweeps = count(parameters.convergence.iterations, "sweep");
             origin
@@ -63,6 +65,7 @@ pub fn fit(suite: &Suite, options: &FitOptions, observer: &dyn Observer) -> Resu
         structure: options.structure,
         parameters,
         rotated,
+        panel,
         seed: options.seed,
         origin,
         context: Context {
@@ -191,6 +194,7 @@ fn choose_method(suite: &Suite, options: &FitOptions, design: &Design, screen: &
 struct Run<'a> {
     suite: &'a Suite,
     screen: &'a Screen,
+    twins: &'a Twins,
     method: Method,
     seed: u64,
     observer: &'a dyn Observer,
@@ -198,14 +202,13 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn estimate(&self, design: &Design, choose_dims: bool) -> Result<(Parameters, Vec<Evidence>)> {
-        let Self { suite, screen, observer, .. } = *self;
+        let Self { suite, screen, twins, observer, .. } = *self;
         if self.method == Method::Em {
             return match choose_dims {
                 true => dimensions::by_bic(suite, design, most_dims(screen), observer),
                 false => Ok((em::estimate(suite, design, observer)?, Vec::new())),
             };
         }
-        let twins = Twins::new(suite, &screen.models);
         let mut estimator =
             Estimator::new(suite, design, &screen.models)?.weighted(twins.weights.as_deref());
         let (dims, evidence) = if choose_dims {
@@ -243,8 +246,11 @@ impl Run<'_> {
     ) -> Result<Option<Comparison>> {
         let holdout = Holdout::new(self.suite, self.seed, 0, FOLDS);
         let training = self.suite.masked(|model, item| !holdout.hides(model, item));
+        // Twins that were found with the hidden cells in view would give those away.
+        let twins = &Twins::new(&training, &self.screen.models);
         let losses = |design: &Design| -> Result<_> {
-            let (parameters, _) = Run { suite: &training, ..*self }.estimate(design, false)?;
+            let (parameters, _) =
+                Run { suite: &training, twins, ..*self }.estimate(design, false)?;
             Ok(holdout.losses(self.suite, &self.screen.models, &parameters))
         };
         let free = Design { structure: Structure::Exploratory, pattern: None, ..design.clone() };

@@ -4,6 +4,7 @@ use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
 use super::family::NORMAL_METRIC;
+use super::panel::Panel;
 use super::rotation::Rotated;
 use super::{Evidence, Family, FitOptions, Gaussians, Method, Shape, Structure};
 use crate::data::{ItemVerdict, Items, Origin};
@@ -159,6 +160,8 @@ pub struct Fit {
     pub(crate) structure: Structure,
     pub(crate) parameters: Parameters,
     pub(crate) rotated: Option<Rotated>,
+    /// Empty in a fit that was loaded, which has no answers to relate the models by.
+    pub(crate) panel: Panel,
     pub(crate) seed: u64,
     pub(crate) origin: Origin,
     pub(crate) context: Context,

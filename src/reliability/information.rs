@@ -2,7 +2,7 @@
 
 use nalgebra::DVector;
 
-use super::Panel;
+use super::Inputs;
 use crate::stats::dot;
 
 /// The curve runs from -4 to 4 standard deviations of the trait, in quarters.
@@ -19,10 +19,10 @@ impl Curve {
     /// The trait is t = u . traits, with u along the sum of the items' slopes and u' Phi u = 1.
     /// On the line traits = Phi u t an item has slope s = a' Phi u and information s^2 I(s t + d)
     /// (Reckase and McKinley 1991). It counts by the share of the `models` that answered it.
-    pub(super) fn new(panel: &Panel, items: &[usize], models: usize) -> Self {
-        let parameters = &panel.fit.parameters;
+    pub(super) fn new(inputs: &Inputs, items: &[usize], models: usize) -> Self {
+        let parameters = &inputs.fit.parameters;
         let usable = |&i: &usize| {
-            panel.item_means[i].0 > 0 && parameters.items.mean(i).iter().all(|x| x.is_finite())
+            inputs.item_means[i].0 > 0 && parameters.items.mean(i).iter().all(|x| x.is_finite())
         };
         let items: Vec<usize> = items.iter().copied().filter(usable).collect();
         let mut direction = DVector::zeros(parameters.dims());
@@ -34,7 +34,7 @@ impl Curve {
         let mut points: Vec<_> = (0..POINTS).map(|k| (k as f64 / 4.0 - 4.0, 0.0)).collect();
         for &i in &items {
             let slope = dot(parameters.slopes(i), line.as_slice());
-            let weight = slope * slope * panel.item_means[i].0 as f64 / models as f64;
+            let weight = slope * slope * inputs.item_means[i].0 as f64 / models as f64;
             let (shape, intercept) = (&parameters.shapes[i], parameters.intercept(i));
             for (t, information) in &mut points {
                 *information += weight * shape.information(slope * *t + intercept);

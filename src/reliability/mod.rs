@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::irt::Fit;
 use crate::observer::Observer;
 pub(crate) use familiarity::Surprise;
+pub(crate) use findings::{Concern, Finding};
 pub(crate) use information::Curve;
 pub(crate) use scores::{ModelScore, Scale, Scores};
 pub(crate) use spread::{ModelSpread, Spread};
@@ -68,17 +69,17 @@ pub(crate) fn assess(
     let plan = sets::Plan::new(suite, options)?;
     let item_means: Vec<(usize, f64)> =
         (0..suite.items.len()).into_par_iter().map(|i| suite.matrix.item_mean(i)).collect();
-    let panel = Panel { suite, fit, item_means };
+    let inputs = Inputs { suite, fit, item_means };
     let runs = scores::runs(suite, &groups);
     let one = |(group, runs): (&Group, Vec<scores::Runs>)| {
         observer.step("measuring reliability")?;
-        let scores = Scores::new(&panel, &group.items, &runs);
+        let scores = Scores::new(&inputs, &group.items, &runs);
         let (largest_subset_share, effective_subsets) = sets::concentration(suite, &group.items);
         Ok(Benchmark {
             name: group.benchmark.clone(),
             items: group.items.len(),
-            curve: Curve::new(&panel, &group.items, scores.answered().count()),
-            spread: Spread::new(&panel, plan.sets(&panel, &group.items), groups.len()),
+            curve: Curve::new(&inputs, &group.items, scores.answered().count()),
+            spread: Spread::new(&inputs, plan.sets(&inputs, &group.items), groups.len()),
             scores,
             largest_subset_share,
             effective_subsets,
@@ -88,19 +89,19 @@ pub(crate) fn assess(
     let mut benchmarks = groups.par_iter().zip(runs).map(one).collect::<Result<Vec<_>>>()?;
     let surprises = familiarity::surprises(&benchmarks);
     benchmarks.iter_mut().zip(surprises).for_each(|(benchmark, own)| benchmark.surprises = own);
-    let across = plan.across(&groups).map(|sets| Spread::new(&panel, sets, 1));
+    let across = plan.across(&groups).map(|sets| Spread::new(&inputs, sets, 1));
     Ok(Reliability { models: suite.models.names.clone(), benchmarks, across })
 }
 
 /// The inputs that every step shares.
-struct Panel<'a> {
+struct Inputs<'a> {
     suite: &'a Suite,
     fit: &'a Fit,
     /// Each item's number of answers and mean score.
     item_means: Vec<(usize, f64)>,
 }
 
-impl Panel<'_> {
+impl Inputs<'_> {
     /// The scale that holds every possible score of `items`.
     fn scale(&self, items: impl IntoIterator<Item = usize>) -> Scale {
         let ranges = items.into_iter().map(|i| self.fit.parameters.shapes[i].range());

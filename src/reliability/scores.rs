@@ -1,6 +1,6 @@
 //! What the raw scores of one benchmark say: intervals, alpha, tiers, saturation and repeatability.
 
-use super::{Panel, Z, quantile_of};
+use super::{Inputs, Z, quantile_of};
 use crate::data::{Group, Suite};
 use crate::stats::{mean, variance};
 
@@ -97,14 +97,14 @@ struct Sums {
 }
 
 /// Fits score = item effect + model effect by alternating means. Complete data needs one round.
-fn additive(panel: &Panel, items: &[usize]) -> Vec<Sums> {
+fn additive(inputs: &Inputs, items: &[usize]) -> Vec<Sums> {
     const ROUNDS: usize = 8;
-    let matrix = &panel.suite.matrix;
+    let matrix = &inputs.suite.matrix;
     let mut sums = vec![Sums::default(); matrix.models()];
     for round in 0..ROUNDS {
         sums.iter_mut().for_each(|s| *s = Sums { effect: s.effect, ..Sums::default() });
         for &i in items {
-            let (n, mut level) = panel.item_means[i];
+            let (n, mut level) = inputs.item_means[i];
             if round > 0 {
                 level -= matrix.item(i).map(|(m, _)| sums[m].effect).sum::<f64>() / n as f64;
             }
@@ -135,12 +135,12 @@ fn additive(panel: &Panel, items: &[usize]) -> Vec<Sums> {
 impl Scores {
     /// Alpha is in Hoyt's (1941) form, 1 - error variance / variance of the model effects, which
     /// equals Cronbach's on complete data and needs no imputation otherwise.
-    pub(super) fn new(panel: &Panel, items: &[usize], runs: &[Runs]) -> Self {
-        let scale = panel.scale(items.iter().copied());
-        let sums = additive(panel, items);
+    pub(super) fn new(inputs: &Inputs, items: &[usize], runs: &[Runs]) -> Self {
+        let scale = inputs.scale(items.iter().copied());
+        let sums = additive(inputs, items);
         let present: Vec<&Sums> = sums.iter().filter(|s| s.n > 0).collect();
         let item_means: Vec<f64> =
-            items.iter().map(|&i| panel.item_means[i].1).filter(|m| !m.is_nan()).collect();
+            items.iter().map(|&i| inputs.item_means[i].1).filter(|m| !m.is_nan()).collect();
         let cells: usize = present.iter().map(|s| s.n).sum();
         let freedom = (cells + 1).saturating_sub(present.len() + item_means.len());
         let residual = match freedom {
@@ -153,7 +153,7 @@ impl Scores {
         let centre = mean(&item_means);
         let score = |(s, runs)| model_score(s, runs, scale, centre, present.len());
         let mut models: Vec<ModelScore> = sums.iter().zip(runs).map(score).collect();
-        let varied = items.iter().filter(|&&i| !panel.suite.matrix.is_constant(i)).count();
+        let varied = items.iter().filter(|&&i| !inputs.suite.matrix.is_constant(i)).count();
         Self {
             scale,
             alpha,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Panel, ReliabilityOptions};
+use super::{Inputs, ReliabilityOptions};
 use crate::data::{Group, Suite};
 use crate::error::{Error, Result};
 use crate::stats::mix;
@@ -49,12 +49,12 @@ impl<'a> Plan<'a> {
     }
 
     /// The sets of one benchmark: by the named column, else by subset, else seeded splits.
-    pub fn sets(&self, panel: &Panel, items: &[usize]) -> Sets {
+    pub fn sets(&self, inputs: &Inputs, items: &[usize]) -> Sets {
         let named = self.named.as_ref();
         named
             .and_then(|(name, values)| by_value(name, values, items.iter().copied()))
             .or_else(|| by_value("subset", &self.subsets, items.iter().copied()))
-            .unwrap_or_else(|| splits(panel, items, self.seed))
+            .unwrap_or_else(|| splits(inputs, items, self.seed))
     }
 
     /// The sets of the whole suite, when the named column divides no single benchmark.
@@ -84,9 +84,10 @@ fn by_value(basis: &str, values: &[&str], items: impl Iterator<Item = usize>) ->
 }
 
 /// Sorts the items by difficulty and deals each run of six at random, so the splits are equally hard.
-fn splits(panel: &Panel, items: &[usize], seed: u64) -> Sets {
+fn splits(inputs: &Inputs, items: &[usize], seed: u64) -> Sets {
     let count = SPLITS.min(items.len() / 2).max(1);
-    let draw = |&i: &usize| (panel.item_means[i].1, mix(seed, panel.suite.items.list[i].key()), i);
+    let draw =
+        |&i: &usize| (inputs.item_means[i].1, mix(seed, inputs.suite.items.list[i].key()), i);
     let mut order: Vec<(f64, u64, usize)> = items.iter().map(draw).collect();
     order.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     let mut list: Vec<_> = (1..=count).map(|k| (format!("split {k}"), Vec::new())).collect();

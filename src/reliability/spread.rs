@@ -3,7 +3,7 @@
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::sets::Sets;
-use super::{Panel, Scale, Z, empirical_logit, quantile_of};
+use super::{Inputs, Scale, Z, empirical_logit, quantile_of};
 use crate::stats::{logistic, mean, variance};
 
 /// The chance that any model of a suite is wrongly called content-sensitive.
@@ -88,13 +88,13 @@ impl Profile {
     }
 }
 
-fn profiles(panel: &Panel, sets: &Sets, scale: Scale) -> Vec<Profile> {
-    let matrix = &panel.suite.matrix;
+fn profiles(inputs: &Inputs, sets: &Sets, scale: Scale) -> Vec<Profile> {
+    let matrix = &inputs.suite.matrix;
     let mut profiles = vec![Profile::default(); matrix.models()];
     for (set, (_, items)) in sets.list.iter().enumerate() {
         let mut sums = vec![Sums::default(); matrix.models()];
         for &i in items {
-            let (n, item_mean) = panel.item_means[i];
+            let (n, item_mean) = inputs.item_means[i];
             let (total, each) = (n as f64 * scale.unit(item_mean), 1.0 / (n.max(2) - 1) as f64);
             for (m, cell) in matrix.item(i) {
                 let (x, s) = (scale.unit(cell.score.into()), &mut sums[m]);
@@ -187,9 +187,9 @@ fn split(
 
 impl Spread {
     /// `benchmarks` is the number of such analyses that share the chance of a false alarm.
-    pub(super) fn new(panel: &Panel, sets: Sets, benchmarks: usize) -> Self {
-        let scale = panel.scale(sets.list.iter().flat_map(|(_, items)| items.iter().copied()));
-        let profiles = profiles(panel, &sets, scale);
+    pub(super) fn new(inputs: &Inputs, sets: Sets, benchmarks: usize) -> Self {
+        let scale = inputs.scale(sets.list.iter().flat_map(|(_, items)| items.iter().copied()));
+        let profiles = profiles(inputs, &sets, scale);
         let (effects, easiness) = logit_effects(&profiles, sets.list.len());
         let present = profiles.iter().filter(|p| p.sets.len() >= 2).count();
         let level = FALSE_ALARM / (present * benchmarks).max(1) as f64;
@@ -200,7 +200,7 @@ impl Spread {
         };
         let mut models: Vec<_> = profiles.iter().zip(&effects).map(one).collect();
         mark_stable_but_low(&mut models, scale);
-        let caveat = caveat(panel, &sets, scale);
+        let caveat = caveat(inputs, &sets, scale);
         let items = sets.list.iter().map(|(_, items)| items.len()).sum();
         let names = sets.list.into_iter().map(|(name, _)| name).collect();
         Self { basis: sets.basis, names, items, caveat, models }
@@ -220,12 +220,12 @@ fn mark_stable_but_low(models: &mut [Option<ModelSpread>], scale: Scale) {
     }
 }
 
-fn caveat(panel: &Panel, sets: &Sets, scale: Scale) -> String {
+fn caveat(inputs: &Inputs, sets: &Sets, scale: Scale) -> String {
     if sets.list.len() < 2 {
         return "too few items to divide into sets".into();
     }
     let set_mean = |items: &[usize]| {
-        let means = items.iter().map(|&i| panel.item_means[i].1).filter(|m| !m.is_nan());
+        let means = items.iter().map(|&i| inputs.item_means[i].1).filter(|m| !m.is_nan());
         mean(&means.collect::<Vec<_>>())
     };
     let mut means: Vec<(f64, &str)> =

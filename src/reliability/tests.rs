@@ -43,6 +43,7 @@ fn simulate(
 
 fn fit_of(items: Gaussians, traits: Gaussians, shape: Shape, catalogue: Items) -> Fit {
     Fit {
+        panel: Default::default(),
         context: Default::default(),
         models: (0..traits.len()).map(|m| format!("m{m}")).collect(),
         items: catalogue,
@@ -79,8 +80,8 @@ fn assessed((suite, fit): &(Suite, Fit)) -> Reliability {
     assess(suite, fit, &ReliabilityOptions::default(), &()).unwrap()
 }
 
-fn texts(reliability: &Reliability) -> String {
-    reliability.findings().into_iter().map(|f| f.text + "\n").collect()
+fn concerns(reliability: &Reliability) -> Vec<Concern> {
+    reliability.findings().into_iter().map(|finding| finding.cases[0].clone()).collect()
 }
 
 fn patterned(m: usize, i: usize) -> f64 {
@@ -107,7 +108,7 @@ fn clean_suites_draw_no_findings() {
         let (models, each) = [(12, 200), (30, 60), (60, 300), (150, 100)][seed as usize % 4];
         let gap = |m: usize, i: usize| seed % 3 == 0 && mix(m as u64, i as u64).is_multiple_of(5);
         let data = simulate(models, each, seed, |m, i, p| if gap(m, i) { f64::NAN } else { p });
-        alarms.extend(assessed(&data).findings().into_iter().map(|f| (seed, f.text)));
+        alarms.extend(concerns(&assessed(&data)).into_iter().map(|concern| (seed, concern)));
     }
     println!("{alarms:#?}");
     assert!(alarms.len() <= 3, "{alarms:#?}");
@@ -118,7 +119,7 @@ fn a_model_that_saw_most_of_one_benchmark_is_named() {
     let named = |&seed: &u64| {
         let seen = |m, i| m == 0 && i / 200 == 1 && i % 10 < 6;
         let found = assessed(&simulate(40, 200, seed, |m, i, p| if seen(m, i) { 1.0 } else { p }));
-        texts(&found).starts_with("Far above what the other benchmarks predict: m0 on b1")
+        matches!(concerns(&found)[..], [Concern::Surprising { benchmark: 1, model: 0, .. }, ..])
     };
     assert!((0..20).filter(named).count() >= 18);
 }
@@ -133,7 +134,7 @@ fn contaminated_models_do_not_hide_each_other() {
 fn a_steadily_bad_model_is_named() {
     let found = assessed(&simulate(60, 240, 2, |m, _, p| if m == 0 { 0.01 } else { p }));
     assert!(found.benchmarks.iter().all(|b| b.spread.models[0].as_ref().unwrap().stable_but_low));
-    assert!(texts(&found).contains("Stable but low: m0"), "{}", texts(&found));
+    assert!(concerns(&found).iter().any(|c| matches!(c, Concern::SteadilyBad { model: 0, .. })));
 }
 
 #[test]
@@ -158,7 +159,8 @@ fn content_is_told_from_difficulty_and_noise() {
 fn answering_only_easy_items_is_named() {
     let data =
         simulate(30, 200, 4, |m, i, p| if m == 0 && i < 200 && p < 0.5 { f64::NAN } else { p });
-    assert!(texts(&assessed(&data)).contains("unrepresentative part of the items: m0 on b0"));
+    let named = |c: &Concern| matches!(c, Concern::Selective { benchmark: 0, model: 0 });
+    assert!(concerns(&assessed(&data)).iter().any(named));
 }
 
 #[test]
@@ -199,7 +201,7 @@ fn degenerate_benchmarks_still_make_tables() {
     for (score, items) in scores.into_iter().flat_map(|s| [(s, 1), (s, 3), (s, 12)]) {
         let data = tiny(3, items, Shape::Logistic, score);
         let found = assessed(&data);
-        assert!(!texts(&found).contains("NaN"));
+        assert!(!format!("{:?}", found.findings()).contains("NaN"));
         assert_eq!(report::tables(&found, &data.0)[0].1.rows(), 1);
         let mut table = Table::default();
         report::headline_columns(&found, &mut table, &[(0, 0), (2, 0)]);

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::output::Output;
+use super::wording::{findings_table, verdicts};
 use super::{Format, Table, diagnostics, figures, html, reliability};
 use crate::audit::constructs::{BenchmarkResult, ItemResult};
 use crate::audit::{Audit, Leaderboard};
@@ -25,7 +26,7 @@ impl Audit {
     }
 
     /// The tables that `mirtle audit` writes, by name: `item_report`, `benchmark_report`, `model_scores`,
-    /// `constructs`, the reliability tables, and [those of the fit](Fit::tables).
+    /// `constructs`, `findings`, the reliability tables, and [those of the fit](Fit::tables).
     pub fn tables(&self) -> Vec<(&'static str, Table)> {
         let mut tables = vec![
             ("benchmark_report", self.benchmark_report()),
@@ -36,6 +37,7 @@ impl Audit {
         tables.extend(reliability::tables(&self.reliability, &self.suite));
         tables.extend(self.fit.tables());
         tables.extend(diagnostics::tables(&self.analysis, &self.fit));
+        tables.push(("findings", findings_table(self.worded())));
         tables
     }
 
@@ -75,7 +77,7 @@ impl Audit {
         overview["benchmark_verdicts"] =
             whole.map(|result| (&result.benchmark, result.verdict.name())).collect();
         overview["findings"] = self
-            .findings
+            .worded()
             .iter()
             .map(|finding| json!({ "text": finding.text, "advice": finding.advice }))
             .collect();
@@ -118,7 +120,10 @@ impl Audit {
             );
         }
         table
-            .text("reason", results.iter().map(|result| &result.reason))
+            .text(
+                "reason",
+                results.iter().map(|result| verdicts::item(result, &self.judgement.axes)),
+            )
             .text("text", items.iter().map(|item| &item.text));
         table
     }
@@ -154,7 +159,8 @@ impl Audit {
                 each().map(|result| result.correlations[k].high),
             );
         }
-        table.text("reason", each().map(|result| &result.reason));
+        table
+            .text("reason", each().map(|result| verdicts::benchmark(result, &self.judgement.axes)));
         table
     }
 
@@ -179,7 +185,7 @@ impl Audit {
             .number("purified_score", each().map(|(m, board)| board.purified[m].score))
             .integer("purified_rank", each().map(|(m, board)| board.purified[m].rank))
             .integer("purified_n", each().map(|(m, board)| board.purified[m].answers))
-            .text("note", each().map(|(_, board)| &board.note));
+            .text("note", each().map(|(_, board)| verdicts::purified(board)));
         reliability::headline_columns(&self.reliability, &mut table, &rows);
         table
     }

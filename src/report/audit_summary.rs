@@ -35,7 +35,7 @@ impl Audit {
         if !self.findings.is_empty() {
             out += "\nFindings\n";
         }
-        for (k, finding) in self.findings.iter().take(MOST_FINDINGS).enumerate() {
+        for (k, finding) in self.worded().iter().take(MOST_FINDINGS).enumerate() {
             out += &paragraph(
                 &format!("  {}. ", k + 1),
                 &format!("{} {}", finding.text, finding.advice),

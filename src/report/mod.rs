@@ -14,11 +14,14 @@ mod notes;
 pub(crate) mod output;
 pub(crate) mod pipelines;
 pub(crate) mod reliability;
+mod rows;
 pub(crate) mod saved;
 pub(crate) mod simulation;
 mod table;
 pub(crate) mod terminal;
 mod validation;
+pub(crate) mod wording;
 
 pub use encode::Format;
+pub use rows::{BenchmarkRow, FindingKind, FindingRow, ItemRow};
 pub use table::{Column, Table};

@@ -319,6 +319,7 @@ impl Saved {
             .map(|s| Source { path: s.path.into(), checksum: s.sha256 })
             .collect();
         Ok(Fit {
+            panel: Default::default(),
             parameters: Parameters {
                 items: self.parameters.restore(count, dims + 1)?,
                 shapes,

@@ -77,7 +77,7 @@ pub fn validate(
     let fit = irt::fit(suite, &options.fit, observer)?;
     let (predictors, chosen) = predictors::list(&fit);
     let mut group_of = vec![None; suite.models.len()];
-    for (group, models) in relatives(suite, &fit, GROUPS)?.iter().enumerate() {
+    for (group, models) in relatives(suite, &fit, GROUPS).iter().enumerate() {
         models.iter().for_each(|&model| group_of[model] = Some(group));
     }
     let scale = scale(&fit);
@@ -143,7 +143,7 @@ impl Run<'_> {
             shown.sort_unstable_by_key(|answer| answer.0);
             shown
         };
-        let groups = relatives(suite, self.fit, options.folds)?;
+        let groups = relatives(suite, self.fit, options.folds);
         for Fold { held_out, training } in model_folds(suite, groups) {
             let rows: Vec<Row> = held_out.par_iter().map(shown).collect();
             let mut entry = vec![None; suite.models.len()];

@@ -4,7 +4,7 @@ use super::baselines::Baseline;
 use crate::data::Suite;
 use crate::error::Result;
 use crate::irt::holdout::Holdout;
-use crate::irt::screen::screen;
+use crate::irt::panel::screen;
 use crate::irt::variational::Estimator;
 use crate::irt::{self, Design, Family, Fit, FitOptions, Method, Parameters, Structure};
 use crate::observer::Observer;

@@ -29,10 +29,7 @@ const GENERAL: &str = "general";
 #[derive(Clone, Debug)]
 pub(crate) struct Axis {
     pub name: String,
-    /// How a sentence refers to it.
-    pub phrase: String,
-    /// What an unnamed dimension is made of; otherwise empty.
-    pub hint: String,
+    pub kind: AxisKind,
     /// A unit vector in whitened trait space.
     pub direction: DVector<f64>,
     /// The benchmarks that set the direction.
@@ -47,16 +44,12 @@ pub(crate) struct Axis {
     pub support: f64,
 }
 
-impl Axis {
-    /// The axis as a sentence names it, with a figure in brackets.
-    pub fn with(&self, figure: &str) -> String {
-        format!(
-            "{} ({}{}{figure})",
-            self.phrase,
-            self.hint,
-            if self.hint.is_empty() { "" } else { "; " }
-        )
-    }
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum AxisKind {
+    Stated,
+    /// What most items follow, when no construct is stated.
+    Main,
+    Unnamed,
 }
 
 #[derive(Clone, Debug)]
@@ -117,7 +110,7 @@ pub(super) fn find(suite: &Suite, space: &Space, anchors: &[String]) -> Result<A
     let mut list = pass(&pass(&[]));
     if exploratory {
         if suite.items.constructs().is_empty() {
-            list[0].phrase = "the suite's main trait".into();
+            list[0].kind = AxisKind::Main;
         }
         list.extend(exploratory::rivals(space, &list[0].direction, &voters));
     }
@@ -260,8 +253,7 @@ fn axis(name: &str, voters: &[Voter], anchored: &[usize], others: &[Axis], dims:
     let dissents = |voter: &&&Voter| voter.vote > 0.15 && !agrees(voter, &direction);
     Axis {
         name: name.into(),
-        phrase: name.into(),
-        hint: String::new(),
+        kind: AxisKind::Stated,
         defined_by: distinct(&members).into_iter().collect(),
         dissenting: own.iter().filter(dissents).map(|voter| voter.label.clone()).collect(),
         anchored: !anchored.is_empty(),

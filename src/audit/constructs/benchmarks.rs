@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::axes::Axes;
-use super::correlations::{Correlations, Interval, Panel};
+use super::correlations::{Correlations, CrossFit, Interval};
 use super::items::ItemResult;
 use crate::data::{BenchmarkVerdict, Group, ItemVerdict, Suite};
-use crate::words::{count, list, percent, thousands};
 
 /// The share of informative items from which a confounded part is material.
 const MATERIAL: f64 = 0.25;
@@ -42,7 +41,69 @@ pub(crate) struct BenchmarkResult {
     pub rival: Option<usize>,
     /// With each axis.
     pub correlations: Vec<Interval>,
-    pub reason: String,
+    pub why: BenchmarkWhy,
+}
+
+/// How a benchmark's verdict was reached. Axes are indices.
+#[derive(Clone, Debug)]
+pub(crate) enum BenchmarkWhy {
+    NoSignal,
+    NoConstruct {
+        nearest: usize,
+    },
+    /// The score can follow a `closer` construct even more than the rival that its items follow.
+    FollowsRival {
+        own: usize,
+        rival: usize,
+        closer: Option<usize>,
+    },
+    Partly {
+        own: usize,
+        rival: usize,
+        subsets: Vec<String>,
+    },
+    /// The score follows the rival, but too few items surely do.
+    ScoreOnly {
+        own: usize,
+        rival: usize,
+    },
+    Against {
+        own: usize,
+    },
+    Unclear {
+        own: usize,
+    },
+    DoubtfulItems {
+        own: usize,
+        share: f64,
+    },
+    Indistinct {
+        own: usize,
+        same_as: usize,
+    },
+    Follows {
+        own: usize,
+    },
+    AloneAndIndistinct {
+        own: usize,
+        same_as: usize,
+    },
+    /// It alone defines its construct.
+    Alone {
+        own: usize,
+        nearest: Option<usize>,
+    },
+}
+
+impl BenchmarkWhy {
+    fn verdict(&self) -> BenchmarkVerdict {
+        match self {
+            Self::FollowsRival { .. } => BenchmarkVerdict::MeasuresOther,
+            Self::Partly { .. } => BenchmarkVerdict::Mixed,
+            Self::Follows { .. } | Self::Alone { .. } => BenchmarkVerdict::MeasuresConstruct,
+            _ => BenchmarkVerdict::InsufficientEvidence,
+        }
+    }
 }
 
 impl BenchmarkResult {
@@ -60,10 +121,10 @@ pub(super) fn judge(
     suite: &Suite,
     axes: &Axes,
     items: &[ItemResult],
-    panel: &Panel,
+    traits: &CrossFit,
 ) -> Vec<BenchmarkResult> {
     let judge = |group: &Group, odd_subsets: Vec<&str>| {
-        Case::new(suite, axes, items, group, panel.correlate(&group.items), odd_subsets).decide()
+        Case::new(suite, axes, items, group, traits.correlate(&group.items), odd_subsets).decide()
     };
     let named: Vec<Group> =
         suite.items.subsets().into_iter().filter(|group| !group.subset.is_empty()).collect();
@@ -130,7 +191,7 @@ impl<'a> Case<'a> {
             own,
             rival: None,
             correlations: found.intervals,
-            reason: String::new(),
+            why: BenchmarkWhy::NoSignal,
         };
         let expected_share =
             members().map(|item| item.p_confounded).sum::<f64>() / informative.max(1) as f64;
@@ -152,155 +213,87 @@ impl<'a> Case<'a> {
     }
 
     fn decide(mut self) -> BenchmarkResult {
-        (self.result.verdict, self.result.measures, self.result.reason) = self.verdict();
+        let why = self.why();
+        self.result.measures = match why {
+            BenchmarkWhy::NoConstruct { .. } => {
+                self.result.rival.into_iter().filter(|&k| self.follows(k, true)).collect()
+            }
+            BenchmarkWhy::FollowsRival { rival, closer, .. } => {
+                closer.into_iter().chain([rival]).collect()
+            }
+            BenchmarkWhy::Partly { own, rival: other, .. }
+            | BenchmarkWhy::Indistinct { own, same_as: other } => vec![own, other],
+            BenchmarkWhy::ScoreOnly { rival: axis, .. }
+            | BenchmarkWhy::AloneAndIndistinct { same_as: axis, .. }
+            | BenchmarkWhy::DoubtfulItems { own: axis, .. }
+            | BenchmarkWhy::Follows { own: axis }
+            | BenchmarkWhy::Alone { own: axis, .. } => vec![axis],
+            _ => Vec::new(),
+        };
+        (self.result.verdict, self.result.why) = (why.verdict(), why);
         self.result
     }
 
-    fn verdict(&self) -> (BenchmarkVerdict, Vec<usize>, String) {
-        use BenchmarkVerdict::{InsufficientEvidence, MeasuresConstruct, MeasuresOther, Mixed};
-        let BenchmarkResult { own, rival, informative, confounded, ref correlations, .. } =
-            self.result;
+    fn why(&self) -> BenchmarkWhy {
+        let BenchmarkResult { own, rival, informative, ref correlations, .. } = self.result;
         if informative == 0 || correlations.iter().any(|r| r.value.is_nan()) {
-            return (
-                InsufficientEvidence,
-                Vec::new(),
-                "Its items do not tell these models apart, so there is nothing to judge.".into(),
-            );
+            return BenchmarkWhy::NoSignal;
         }
         let Some(own) = own else {
-            let reason = format!(
-                "It states no construct to be judged against; its score is nearest to {}.",
-                self.shown(rival.unwrap_or(0))
-            );
-            return (
-                InsufficientEvidence,
-                rival.into_iter().filter(|&k| self.follows(k, true)).collect(),
-                reason,
-            );
+            return BenchmarkWhy::NoConstruct { nearest: rival.unwrap_or(0) };
         };
-        let share = confounded as f64 / informative as f64;
-        let flagged = format!(
-            "{} of its {} ({}) {} confounded",
-            thousands(confounded),
-            count(informative, "informative item"),
-            percent(share),
-            if confounded == 1 { "is" } else { "are" }
-        );
-        if let Some(rival) = rival {
-            let (theirs, ours) = (self.shown(rival), self.shown(own));
-            // A construct's only benchmark cannot, as a whole, measure something other than it.
-            let sole = self.result.subset.is_empty()
-                && self.axes.list[own].stated_by == 1
-                && !self.axes.list[own].anchored;
-            if share > 0.5 && !sole && self.leads(rival, own) {
-                let how = if correlations[rival].value < 0.0 { "runs against" } else { "follows" };
-                // The score can follow a third construct even more closely than its items do.
-                let strength = |k: usize| correlations[k].value.abs();
-                let closer = (0..correlations.len())
-                    .filter(|&k| k != own && strength(k) > strength(rival) && self.leads(k, own));
-                let closer = closer.max_by(|&a, &b| strength(a).total_cmp(&strength(b)));
-                let also = closer
-                    .map(|k| format!(" It is also related to {}.", self.shown(k)))
-                    .unwrap_or_default();
-                let reason = format!(
-                    "Its score {how} {theirs} more than it follows {ours}, and {flagged}.{also}"
-                );
-                return (MeasuresOther, closer.into_iter().chain([rival]).collect(), reason);
-            }
-            if share >= MATERIAL || !self.odd_subsets.is_empty() {
-                let part = match self.odd_subsets[..] {
-                    [] => String::new(),
-                    [only] => format!(", and its subset {only} measures something else"),
-                    _ => format!(
-                        ", and its subsets {} measure something else",
-                        list(&self.odd_subsets, 3)
-                    ),
-                };
-                let reason =
-                    format!("{flagged}{part}. Its score correlates with {ours} and with {theirs}.");
-                return (Mixed, vec![own, rival], reason);
-            }
-            let doubtful = self.expected_share >= MATERIAL || !self.follows(own, false);
-            if doubtful && self.leads(rival, own) && self.follows(rival, true) {
-                return (
-                    InsufficientEvidence,
-                    vec![rival],
-                    format!("Its score follows {theirs} more than {ours}, but only {flagged}."),
-                );
-            }
-        }
-        if !self.follows(own, false) {
-            let reason = if correlations[own].high < 0.0 {
-                format!(
-                    "Its score runs against {}; if lower is better here, pass --reverse.",
-                    self.shown(own)
-                )
-            } else {
-                format!(
-                    "Its score does not clearly follow {} or any other construct.",
-                    self.shown(own)
-                )
-            };
-            return (InsufficientEvidence, Vec::new(), reason);
-        }
-        if self.expected_share >= 2.0 * MATERIAL {
-            let reason = format!(
-                "Its score follows {}, but about {} of its items may be confounded, none surely enough to settle it.",
-                self.shown(own),
-                percent(self.expected_share)
-            );
-            return (InsufficientEvidence, vec![own], reason);
-        }
-        let axis = &self.axes.list[own];
-        if let Some(k) = self.axes.double(own).filter(|_| axis.stated_by > 1) {
-            let reason = format!(
-                "Its score follows {}, but on these models that cannot be told from {}.",
-                self.shown(own),
-                self.axes.list[k].name
-            );
-            return (InsufficientEvidence, vec![own, k], reason);
-        }
-        if axis.defined_by != [self.result.benchmark.as_str()] {
-            return (
-                MeasuresConstruct,
-                vec![own],
-                format!("Its score follows {}, and {flagged}.", self.shown(own)),
-            );
-        }
-        let circular = format!(
-            "This benchmark alone defines {}, so agreeing with it proves nothing",
-            axis.phrase
-        );
-        let others = (0..self.axes.list.len()).filter(|&k| k != own && !self.axes.exploratory);
-        match others
-            .map(|k| (self.axes.correlation(own, k), k))
-            .max_by(|a, b| a.0.abs().total_cmp(&b.0.abs()))
-        {
-            Some((phi, k)) if phi.abs() >= DISTINCT => (
-                InsufficientEvidence,
-                vec![k],
-                format!(
-                    "{circular}, and on these models that cannot be told from {} (correlation {phi:.2}).",
-                    self.axes.list[k].name
-                ),
-            ),
-            nearest => {
-                let apart = nearest.map(|(phi, k)| format!(", and it stands apart from the nearest other construct, {} (correlation {phi:.2})", self.axes.list[k].name));
-                (
-                    MeasuresConstruct,
-                    vec![own],
-                    format!(
-                        "{circular}. Its items do hang together: {flagged}{}.",
-                        apart.unwrap_or_default()
-                    ),
-                )
-            }
-        }
+        rival.and_then(|rival| self.rivalry(own, rival)).unwrap_or_else(|| self.support(own))
     }
 
-    fn shown(&self, axis: usize) -> String {
-        let Interval { value, low, high } = self.result.correlations[axis];
-        self.axes.list[axis].with(&format!("r = {value:.2}, 95% interval {low:.2} to {high:.2}"))
+    /// Why the rival matters, if it does.
+    fn rivalry(&self, own: usize, rival: usize) -> Option<BenchmarkWhy> {
+        let BenchmarkResult { informative, confounded, ref correlations, .. } = self.result;
+        let share = confounded as f64 / informative as f64;
+        // A construct's only benchmark cannot, as a whole, measure something other than it.
+        let axis = &self.axes.list[own];
+        let sole = self.result.subset.is_empty() && axis.stated_by == 1 && !axis.anchored;
+        if share > 0.5 && !sole && self.leads(rival, own) {
+            let strength = |k: usize| correlations[k].value.abs();
+            let closer = (0..correlations.len())
+                .filter(|&k| k != own && strength(k) > strength(rival) && self.leads(k, own))
+                .max_by(|&a, &b| strength(a).total_cmp(&strength(b)));
+            return Some(BenchmarkWhy::FollowsRival { own, rival, closer });
+        }
+        if share >= MATERIAL || !self.odd_subsets.is_empty() {
+            let subsets = self.odd_subsets.iter().map(|&name| name.into()).collect();
+            return Some(BenchmarkWhy::Partly { own, rival, subsets });
+        }
+        let doubtful = self.expected_share >= MATERIAL || !self.follows(own, false);
+        (doubtful && self.leads(rival, own) && self.follows(rival, true))
+            .then_some(BenchmarkWhy::ScoreOnly { own, rival })
+    }
+
+    /// How far the score bears out its own construct.
+    fn support(&self, own: usize) -> BenchmarkWhy {
+        let axis = &self.axes.list[own];
+        if !self.follows(own, false) {
+            return match self.result.correlations[own].high < 0.0 {
+                true => BenchmarkWhy::Against { own },
+                false => BenchmarkWhy::Unclear { own },
+            };
+        }
+        if self.expected_share >= 2.0 * MATERIAL {
+            return BenchmarkWhy::DoubtfulItems { own, share: self.expected_share };
+        }
+        if let Some(same_as) = self.axes.double(own).filter(|_| axis.stated_by > 1) {
+            return BenchmarkWhy::Indistinct { own, same_as };
+        }
+        if axis.defined_by != [self.result.benchmark.as_str()] {
+            return BenchmarkWhy::Follows { own };
+        }
+        let closeness = |k: usize| self.axes.correlation(own, k).abs();
+        let others = (0..self.axes.list.len()).filter(|&k| k != own && !self.axes.exploratory);
+        match others.max_by(|&a, &b| closeness(a).total_cmp(&closeness(b))) {
+            Some(same_as) if closeness(same_as) >= DISTINCT => {
+                BenchmarkWhy::AloneAndIndistinct { own, same_as }
+            }
+            nearest => BenchmarkWhy::Alone { own, nearest },
+        }
     }
 
     fn follows(&self, axis: usize, either_way: bool) -> bool {

@@ -8,7 +8,7 @@ use rand::RngExt;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::data::Suite;
-use crate::irt::kinship::Kinship;
+use crate::irt::panel::Panel;
 use crate::irt::variational::place;
 use crate::irt::{Construct, Parameters};
 use crate::stats::{dot, mix, stream, variance};
@@ -18,7 +18,7 @@ const RESAMPLES: usize = 400;
 const FEWEST_CLUSTERS: usize = 4;
 
 /// What the correlations of every benchmark share.
-pub(super) struct Panel<'a> {
+pub(super) struct CrossFit<'a> {
     suite: &'a Suite,
     clusters: &'a [Vec<usize>],
     /// Each item's half.
@@ -59,12 +59,12 @@ fn add(total: &mut Sums, part: &Sums) {
     total.iter_mut().zip(part).for_each(|(t, p)| *t += p);
 }
 
-impl<'a> Panel<'a> {
+impl<'a> CrossFit<'a> {
     pub fn new(
         suite: &'a Suite,
         parameters: &Parameters,
         constructs: &[Construct],
-        kinship: &'a Kinship,
+        panel: &'a Panel,
         seed: u64,
     ) -> Self {
         let mut halves = vec![0; suite.items.len()];
@@ -85,7 +85,7 @@ impl<'a> Panel<'a> {
         };
         Self {
             suite,
-            clusters: &kinship.clusters,
+            clusters: &panel.clusters,
             traits: constructs.iter().map(along).collect(),
             halves,
             seed,

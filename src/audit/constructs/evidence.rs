@@ -15,7 +15,6 @@ use super::space::Space;
 use crate::audit::AuditOptions;
 use crate::data::Suite;
 use crate::error::Result;
-use crate::irt::kinship::Kinship;
 use crate::irt::variational::{Relaxed, Sample, relax};
 use crate::irt::{Fit, Gaussians, latent_sd, principal_axes};
 use crate::observer::Observer;
@@ -51,15 +50,14 @@ pub(super) fn weigh(
     fit: &Fit,
     space: &Space,
     axes: &Axes,
-    kinship: &Kinship,
     options: &AuditOptions,
     observer: &dyn Observer,
 ) -> Result<Vec<Option<Evidence>>> {
     let basis = span(axes);
     let directions: Vec<DVector<f64>> =
         axes.list.iter().map(|axis| basis.tr_mul(&axis.direction).normalize()).collect();
-    let models: Vec<usize> = kinship.clusters.concat();
-    let weights = (kinship.clusters.len() < models.len()).then_some(kinship.weights.as_slice());
+    let (panel, models) = (&fit.panel, fit.panel.models());
+    let weights = (panel.clusters.len() < models.len()).then_some(panel.weights.as_slice());
     let relaxed = relax(
         suite,
         fit,

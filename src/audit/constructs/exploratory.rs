@@ -2,10 +2,9 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::axes::{Axis, Voter};
+use super::axes::{Axis, AxisKind, Voter};
 use super::space::Space;
 use crate::irt::principal_axes;
-use crate::words::list;
 
 const MOST_RIVALS: usize = 3;
 /// A subset is named for a rival when its typical loading there is at least this, and half the largest.
@@ -36,15 +35,8 @@ pub(super) fn rivals(space: &Space, main: &DVector<f64>, voters: &[Voter]) -> Ve
         loadings.retain(|(loading, _)| loading.abs() >= least);
         loadings.truncate(2);
         let name = format!("dimension_{}", k + 2);
-        let strongest = list(loadings.iter().map(|(_, voter)| &voter.label), 2);
-        let hint = if loadings.is_empty() {
-            "spread over scattered items".into()
-        } else {
-            format!("strongest in {strongest}")
-        };
         Axis {
-            phrase: name.clone(),
-            hint,
+            kind: AxisKind::Unnamed,
             name,
             direction,
             defined_by: loadings.iter().map(|(_, voter)| voter.label.clone()).collect(),

@@ -6,7 +6,6 @@ use super::axes::Axes;
 use super::evidence::Evidence;
 use super::space::Space;
 use crate::data::{ItemVerdict, Suite};
-use crate::words::{chance, count};
 
 /// The probability from which an item is called on construct, or unrelated to any.
 const SURE: f64 = 0.75;
@@ -24,7 +23,21 @@ pub(crate) struct ItemResult {
     pub p_reversed: f64,
     /// (estimate, standard error) for each axis; NaN for a constant item.
     pub correlations: Vec<(f64, f64)>,
-    pub reason: String,
+    pub why: ItemWhy,
+}
+
+/// How an item's verdict was reached. Axes are indices.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ItemWhy {
+    Constant,
+    Noise,
+    NoConstruct { nearest: usize },
+    FollowsRival { own: usize, rival: usize },
+    Reversed { own: usize },
+    Follows { own: usize, same_as: Option<usize> },
+    MayFollow { own: usize, rival: usize },
+    OtherTrait { own: usize },
+    Unsettled { own: usize },
 }
 
 /// With no `fdr`, nothing is flagged.
@@ -57,7 +70,6 @@ pub(super) fn judge(
         let (answers, mean) = suite.matrix.item_mean(i);
         let Some(evidence) = evidence else {
             let correlations = vec![(f64::NAN, f64::NAN); axes.list.len()];
-            let reason = constant_reason(answers, mean);
             return ItemResult {
                 answers,
                 mean,
@@ -66,7 +78,7 @@ pub(super) fn judge(
                 p_confounded: 0.0,
                 p_reversed: 0.0,
                 correlations,
-                reason,
+                why: ItemWhy::Constant,
             };
         };
         let elsewhere = space.loadings.column(i).norm() >= SOME_TRAIT;
@@ -82,7 +94,7 @@ pub(super) fn judge(
             rival: evidence.rival.filter(|_| verdict == ItemVerdict::Confounded),
             p_confounded: evidence.confounded,
             p_reversed: evidence.reversed,
-            reason: reason(verdict, &evidence, axes, axes.own[i], answers),
+            why: why(verdict, &evidence, axes, axes.own[i]),
             correlations: evidence.correlations,
         }
     };
@@ -104,83 +116,22 @@ fn discoveries(mut candidates: Vec<(f64, u64, usize)>, fdr: f64) -> impl Iterato
     candidates.into_iter().enumerate().take_while(within).map(|(_, candidate)| candidate.2)
 }
 
-fn constant_reason(answers: usize, mean: f64) -> String {
-    match answers {
-        0 => "No model answered it.".into(),
-        1 => "Only one model answered it, so it cannot tell models apart.".into(),
-        _ => format!(
-            "All {} scored {}, so it cannot tell them apart.",
-            count(answers, "model"),
-            (mean * 1e3).round() / 1e3
-        ),
+fn why(verdict: ItemVerdict, evidence: &Evidence, axes: &Axes, own: Option<usize>) -> ItemWhy {
+    if verdict == ItemVerdict::Uninformative {
+        return ItemWhy::Noise;
     }
-}
-
-fn reason(
-    verdict: ItemVerdict,
-    evidence: &Evidence,
-    axes: &Axes,
-    own: Option<usize>,
-    answers: usize,
-) -> String {
-    let r = |k: usize| evidence.correlations[k].0;
-    let shown = |k: usize| axes.list[k].with(&format!("r = {:.2}", r(k)));
-    let Some(own) = own.filter(|_| verdict != ItemVerdict::Uninformative) else {
-        let nearest =
-            (0..axes.list.len()).max_by(|&a, &b| r(a).abs().total_cmp(&r(b).abs())).unwrap_or(0);
-        return match verdict {
-            ItemVerdict::Uninformative => {
-                "Scores on it are unrelated to any trait, so it adds only noise.".into()
-            }
-            _ => format!(
-                "It states no construct to be judged against, and is nearest to {}.",
-                shown(nearest)
-            ),
-        };
+    let Some(own) = own else {
+        let strength = |k: &usize| evidence.correlations[*k].0.abs();
+        let nearest = (0..axes.list.len()).max_by(|a, b| strength(a).total_cmp(&strength(b)));
+        return ItemWhy::NoConstruct { nearest: nearest.unwrap_or(0) };
     };
-    let sure = chance(evidence.confounded);
     match (verdict, evidence.rival) {
-        (ItemVerdict::Confounded, Some(rival)) if r(rival) < 0.0 => {
-            format!(
-                "Models higher on {} do worse on it, which rivals its link to {}; {sure} likely confounded.",
-                shown(rival),
-                shown(own)
-            )
-        }
-        (ItemVerdict::Confounded, Some(rival)) => {
-            let how = if r(rival) > r(own).abs() { "more than" } else { "nearly as much as" };
-            format!("It follows {} {how} {}; {sure} likely confounded.", shown(rival), shown(own))
-        }
-        (ItemVerdict::Reversed, _) => {
-            format!(
-                "Models higher on {} do worse on it, so check its key or scoring; {} likely reversed.",
-                shown(own),
-                chance(evidence.reversed)
-            )
-        }
-        (ItemVerdict::OnConstruct, _) => match axes.double(own) {
-            Some(k) => format!(
-                "It follows {}, which on these models cannot be told from {}.",
-                shown(own),
-                axes.list[k].name
-            ),
-            None => format!("It follows {}, and no other construct rivals that.", shown(own)),
-        },
-        (_, Some(rival)) if evidence.confounded >= 0.2 => {
-            format!(
-                "It may follow {} as well as {}, but at {sure} that is too unsure to flag.",
-                shown(rival),
-                shown(own)
-            )
-        }
-        _ if evidence.unrelated >= SURE => {
-            format!("It tells models apart, but not by {} or any other named trait.", shown(own))
-        }
-        _ => format!(
-            "The answers of {} do not settle whether it follows {}.",
-            count(answers, "model"),
-            shown(own)
-        ),
+        (ItemVerdict::Confounded, Some(rival)) => ItemWhy::FollowsRival { own, rival },
+        (ItemVerdict::Reversed, _) => ItemWhy::Reversed { own },
+        (ItemVerdict::OnConstruct, _) => ItemWhy::Follows { own, same_as: axes.double(own) },
+        (_, Some(rival)) if evidence.confounded >= 0.2 => ItemWhy::MayFollow { own, rival },
+        _ if evidence.unrelated >= SURE => ItemWhy::OtherTrait { own },
+        _ => ItemWhy::Unsettled { own },
     }
 }
 

@@ -9,15 +9,14 @@ mod items;
 mod mixture;
 mod space;
 
-pub(crate) use axes::Axes;
-pub(crate) use benchmarks::BenchmarkResult;
-pub(crate) use items::ItemResult;
+pub(crate) use axes::{Axes, Axis, AxisKind};
+pub(crate) use benchmarks::{BenchmarkResult, BenchmarkWhy};
+pub(crate) use correlations::Interval;
+pub(crate) use items::{ItemResult, ItemWhy};
 
 use super::AuditOptions;
 use crate::data::Suite;
 use crate::error::Result;
-use crate::irt::kinship::Kinship;
-use crate::irt::screen::screen;
 use crate::irt::{Construct, Fit};
 use crate::observer::Observer;
 use space::Space;
@@ -45,8 +44,6 @@ pub(crate) fn judge(
     options: &AuditOptions,
     observer: &dyn Observer,
 ) -> Result<Judgement> {
-    let models = screen(suite, fit.family)?.models;
-    let kinship = Kinship::new(suite, &fit.parameters, &models);
     let space = Space::new(suite, &fit.parameters);
     let axes = axes::find(suite, &space, &options.anchors)?;
     let constructs: Vec<Construct> = axes
@@ -54,8 +51,8 @@ pub(crate) fn judge(
         .iter()
         .map(|axis| Construct { name: axis.name.clone(), weights: space.weights(&axis.direction) })
         .collect();
-    let effective_models = kinship.effective_models();
-    let evidence = evidence::weigh(suite, fit, &space, &axes, &kinship, options, observer)?;
+    let effective_models = fit.panel.effective_models();
+    let evidence = evidence::weigh(suite, fit, &space, &axes, options, observer)?;
     let items = items::judge(
         suite,
         &space,
@@ -64,7 +61,8 @@ pub(crate) fn judge(
         (effective_models >= FEWEST_TO_FLAG).then_some(options.fdr),
     );
     observer.step("resampling models")?;
-    let panel = correlations::Panel::new(suite, &fit.parameters, &constructs, &kinship, fit.seed);
-    let benchmarks = benchmarks::judge(suite, &axes, &items, &panel);
+    let traits =
+        correlations::CrossFit::new(suite, &fit.parameters, &constructs, &fit.panel, fit.seed);
+    let benchmarks = benchmarks::judge(suite, &axes, &items, &traits);
     Ok(Judgement { axes, constructs, items, benchmarks, effective_models })
 }

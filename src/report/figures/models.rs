@@ -7,6 +7,7 @@ use super::chart::{Rows, Scale};
 use super::svg::{BLUE, GREY, INK, Mark, RED, Svg};
 use crate::audit::{Audit, Leaderboard};
 use crate::irt::Construct;
+use crate::report::wording::verdicts;
 use crate::stats::dot;
 use crate::words::thousands;
 
@@ -61,7 +62,7 @@ fn one_trait(audit: &Audit, Construct { name, weights }: &Construct) -> Figure {
 pub(super) fn leaderboards(audit: &Audit) -> impl Iterator<Item = Figure> {
     let mut boards: Vec<&Leaderboard> = audit.leaderboards.iter().collect();
     boards.sort_by_cached_key(|board| {
-        (!board.note.is_empty(), Reverse(board.largest_move().map(|(_, a, b)| a.abs_diff(b))))
+        (board.doubt.is_some(), Reverse(board.largest_move().map(|(_, a, b)| a.abs_diff(b))))
     });
     boards.into_iter().filter_map(|board| leaderboard(board, &audit.suite.models.names))
 }
@@ -70,8 +71,8 @@ fn leaderboard(board: &Leaderboard, names: &[String]) -> Option<Figure> {
     let ranked = |m: usize| Some((m, board.raw[m].rank?, board.purified[m].rank?));
     let mut moves: Vec<(usize, usize, usize)> = (0..names.len()).filter_map(ranked).collect();
     let mut notes = Vec::new();
-    if !board.note.is_empty() {
-        notes.push(format!("Careful: {}.", board.note));
+    if board.doubt.is_some() {
+        notes.push(format!("Careful: {}.", verdicts::purified(board)));
     }
     moves.sort_by_key(|&(_, before, after)| (after, before));
     let selected = moves.len() > MOST_ROWS;

@@ -3,12 +3,13 @@
 use serde_json::{Value, json};
 
 use super::explorer;
+use crate::audit::Audit;
 use crate::audit::constructs::BenchmarkResult;
-use crate::audit::{Audit, Finding};
 use crate::data::BenchmarkVerdict::{
     self, InsufficientEvidence, MeasuresConstruct, MeasuresOther, Mixed,
 };
 use crate::report::figures::{self, Gallery};
+use crate::report::wording::{Worded, verdicts};
 use crate::words::{count, percent, thousands};
 
 /// The page aims just under 10 MB.
@@ -46,9 +47,9 @@ fn context(audit: &Audit, command: &str) -> Value {
     let with = |verdict| benchmarks.iter().filter(|rows| rows[0].verdict == verdict).count();
     let subsets_each = (MOST_SUBSETS / benchmarks.len().max(1)).max(3);
     let axes = judgement.axes.list.iter().map(|axis| {
-        json!({ "name": axis.name, "hint": axis.hint, "defined_by": crate::words::list(&axis.defined_by, 8) })
+        json!({ "name": axis.name, "hint": verdicts::hint(axis), "defined_by": crate::words::list(&axis.defined_by, 8) })
     });
-    let findings = audit.findings.iter().map(finding);
+    let findings = audit.worded().into_iter().map(finding);
     let fitted = [Some(fit.headline()), fit.dimension_evidence(), fit.structure_evidence()];
     json!({
         "headline": headline(benchmarks.len(), with, !audit.suite.items.constructs().is_empty()),
@@ -104,7 +105,7 @@ fn headline(total: usize, with: impl Fn(BenchmarkVerdict) -> usize, stated: bool
 }
 
 /// A finding's first sentence or clause is its title.
-fn finding(Finding { text, advice }: &Finding) -> Value {
+fn finding(Worded { text, advice, .. }: Worded) -> Value {
     let end = [". ", ": "].into_iter().filter_map(|stop| text.find(stop)).min();
     let (title, rest) = text.split_at(end.map_or(0, |end| end + 1));
     json!({ "title": title, "text": rest.trim_start(), "advice": advice })
@@ -144,6 +145,6 @@ fn line(audit: &Audit, result: &BenchmarkResult) -> Value {
         "circular": result.own.is_some_and(|own| audit.judgement.axes.list[own].defined_by == [result.benchmark.as_str()]),
         "size": result.items,
         "flagged": percent((result.confounded + result.reversed) as f64 / result.items as f64),
-        "reason": result.reason,
+        "reason": verdicts::benchmark(result, &audit.judgement.axes),
     })
 }

@@ -7,6 +7,7 @@ use super::answers::Answers;
 use super::texts;
 use crate::audit::Audit;
 use crate::report::figures::{item_colours, map_axes};
+use crate::report::wording::verdicts;
 use crate::words::thousands;
 
 const MOST_ITEMS: usize = 50_000;
@@ -56,7 +57,7 @@ struct Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
-    fn new(audit: &'a Audit, listed: &[usize]) -> Self {
+    fn new(audit: &'a Audit, listed: &[usize], reasons: &'a [String]) -> Self {
         let items = || listed.iter().map(|&i| &audit.suite.items.list[i]);
         let results = || listed.iter().map(|&i| &audit.judgement.items[i]);
         let keys = || listed.iter().map(|&i| &audit.keys[i]);
@@ -70,7 +71,7 @@ impl<'a> Columns<'a> {
             subset: items().map(|item| item.subset.as_str()).collect(),
             construct: items().map(|item| item.construct.as_str()).collect(),
             verdict: results().map(|result| result.verdict.name()).collect(),
-            reason: results().map(|result| result.reason.as_str()).collect(),
+            reason: reasons.iter().map(String::as_str).collect(),
             likely_answer: keys().map(|key| key.likely_answer.as_deref().unwrap_or("")).collect(),
             own: listed.iter().map(|&i| index(axes.own[i])).collect(),
             rival: results().map(|result| index(result.rival)).collect(),
@@ -92,7 +93,9 @@ pub(super) fn data(audit: &Audit, room: usize) -> String {
     let listed = listed(audit, &mut notes);
     let flagged: Vec<bool> =
         listed.iter().map(|&i| audit.judgement.items[i].verdict.is_flagged()).collect();
-    let columns = embed(&Columns::new(audit, &listed));
+    let reason = |&i: &usize| verdicts::item(&audit.judgement.items[i], &audit.judgement.axes);
+    let reasons: Vec<String> = listed.iter().map(reason).collect();
+    let columns = embed(&Columns::new(audit, &listed, &reasons));
     let room = room.saturating_sub(columns.len());
     let for_answers = (ANSWERS_SHARE * room as f64) as usize;
     let answers = embed(&Answers::new(audit, &listed, &flagged, for_answers, &mut notes));

@@ -1,9 +1,9 @@
-//! What in a suite can be fitted at all: models and items that carry no information, and thin links.
+//! What in a suite can be fitted at all: models and items that carry no information.
 
 use crate::data::Suite;
 use crate::error::{Error, Result};
 use crate::irt::Family;
-use crate::words::{count, list};
+use crate::words::count;
 
 const FEWEST_MODELS: usize = 3;
 const FEWEST_ITEMS: usize = 3;
@@ -23,8 +23,31 @@ pub(crate) struct Screen {
     pub extreme: Vec<usize>,
     /// The number of items on which models differ.
     pub varying: usize,
-    pub notes: Vec<String>,
-    pub warnings: Vec<String>,
+    pub notes: Vec<Remark>,
+    pub warnings: Vec<Remark>,
+}
+
+/// Something to know about the models or items that a fit starts from.
+#[derive(Clone, Debug)]
+pub(crate) enum Remark {
+    ConstantItems {
+        constant: usize,
+        all: usize,
+    },
+    NoAnswers(Vec<String>),
+    /// Models whose every answer is right, or wrong.
+    Extreme {
+        models: Vec<String>,
+        correct: bool,
+    },
+    FewModels(usize),
+    /// Benchmarks whose fractional scores hardly vary.
+    NarrowScores(Vec<String>),
+    /// This many models are near-duplicates of one outside their stated family.
+    Relatives {
+        models: usize,
+        closest: [String; 2],
+    },
 }
 
 /// Each model's number of answers, and its lowest and highest score.
@@ -48,12 +71,12 @@ fn spans(suite: &Suite) -> Vec<(usize, f32, f32)> {
 
 pub(crate) fn screen(suite: &Suite, family: Family) -> Result<Screen> {
     let spans = spans(suite);
-    let named = |models: &[usize]| list(models.iter().map(|&m| &suite.models.names[m]), 5);
+    let named = |models: &[usize]| models.iter().map(|&m| suite.models.names[m].clone()).collect();
     let (low, high) = match family {
         Family::Graded => spans
             .iter()
             .fold((f32::INFINITY, f32::NEG_INFINITY), |(a, b), s| (a.min(s.1), b.max(s.2))),
-        _ => (0.0, 1.0),
+        Family::Rasch | Family::TwoPl | Family::ThreePl | Family::FourPl => (0.0, 1.0),
     };
     let with = |test: &dyn Fn(&(usize, f32, f32)) -> bool| {
         (0..spans.len()).filter(|&m| test(&spans[m])).collect::<Vec<_>>()
@@ -89,33 +112,25 @@ pub(crate) fn screen(suite: &Suite, family: Family) -> Result<Screen> {
 
     let (mut notes, mut warnings) = (Vec::new(), Vec::new());
     if constant > 0 {
-        let (some, all) = (crate::words::thousands(constant), count(suite.items.len(), "item"));
-        notes.push(format!("every model scores the same on {some} of the {all}; a constant item says nothing about any trait"));
+        notes.push(Remark::ConstantItems { constant, all: suite.items.len() });
     }
     if !empty.is_empty() {
-        warnings.push(format!(
-            "no answers from {}; the traits shown are only the population's average",
-            named(&empty)
-        ));
+        warnings.push(Remark::NoAnswers(named(&empty)));
     }
-    for (extreme, what, bound) in [(&perfect, "correct", "lower"), (&failing, "wrong", "upper")] {
+    for (extreme, correct) in [(&perfect, true), (&failing, false)] {
         if !extreme.is_empty() {
-            warnings.push(format!("every answer is {what} for {}; check the scoring. The traits shown are a rough {bound} bound, and did not shape the items", named(extreme)));
+            warnings.push(Remark::Extreme { models: named(extreme), correct });
         }
     }
     if models.len() < SMALL_PANEL {
-        warnings.push(format!(
-            "only {}, too few models to say much of single items: a wholly confounded benchmark can show, but scattered confounded items will mostly be missed",
-            count(models.len(), "model")
-        ));
+        warnings.push(Remark::FewModels(models.len()));
     }
     warnings.extend(narrow_scores(suite).filter(|_| family != Family::Graded));
-    warnings.extend(super::linkage::warning(suite));
     Ok(Screen { models, extreme: [perfect, failing].concat(), varying, notes, warnings })
 }
 
 /// Points out fractional scores that vary far less than the passes and fails that a fit takes them for.
-fn narrow_scores(suite: &Suite) -> Option<String> {
+fn narrow_scores(suite: &Suite) -> Option<Remark> {
     let is_narrow = |group: &crate::data::Group| {
         let (mut actual, mut binary) = (0.0, 0.0);
         for &item in group.items.iter().step_by(group.items.len().div_ceil(200)) {
@@ -130,15 +145,10 @@ fn narrow_scores(suite: &Suite) -> Option<String> {
         actual > 0.0 && actual < NARROW * binary
     };
     let benchmarks = if suite.matrix.is_binary() { Vec::new() } else { suite.items.benchmarks() };
-    let narrow: Vec<&str> = benchmarks
+    let narrow: Vec<String> = benchmarks
         .iter()
         .filter(|group| is_narrow(group))
-        .map(|group| group.benchmark.as_str())
+        .map(|group| group.benchmark.clone())
         .collect();
-    (!narrow.is_empty()).then(|| {
-        format!(
-            "the scores of {} lie in a narrow band. A score counts as that share of one success, so its items will look uninformative whatever they measure; turn the scores into pass or fail, or into ratings for --family graded",
-            list(narrow, 5)
-        )
-    })
+    (!narrow.is_empty()).then_some(Remark::NarrowScores(narrow))
 }

@@ -1,15 +1,13 @@
 //! Models that are not independent of each other: stated families, and near-duplicates.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::Parameters;
 use super::residuals::{Pair, Residuals};
 use super::screen::SMALL_PANEL;
 use crate::data::Suite;
-use crate::words::{count, list};
 
 /// The correlation of residuals from which two models are near-duplicates.
-const ALIKE: f32 = 0.7;
+pub(super) const ALIKE: f32 = 0.7;
 /// From this lower one they are too, if it stands out by `STANDS_OUT` from the correlation that each has
 /// with all but its closest `CLOSEST` share of the others.
 const RELATED: f32 = 0.45;
@@ -17,10 +15,10 @@ const STANDS_OUT: f32 = 0.35;
 const CLOSEST: f64 = 0.15;
 
 /// Models under leaders, which are merged into clusters.
-struct Leaders(Vec<usize>);
+pub(super) struct Leaders(Vec<usize>);
 
 impl Leaders {
-    fn of_families(suite: &Suite) -> Self {
+    pub fn of_families(suite: &Suite) -> Self {
         let mut first: BTreeMap<&str, usize> = BTreeMap::new();
         Self(
             suite
@@ -37,7 +35,7 @@ impl Leaders {
         (0..self.0.len()).filter(|&m| self.0[m] == self.0[model]).collect()
     }
 
-    fn join(&mut self, a: usize, b: usize) {
+    pub fn join(&mut self, a: usize, b: usize) {
         let (keep, replace) = (self.0[a], self.0[b]);
         if keep != replace {
             self.0
@@ -48,7 +46,7 @@ impl Leaders {
     }
 
     /// In order of their members' names.
-    fn clusters(&self, suite: &Suite, models: &[usize]) -> Vec<Vec<usize>> {
+    pub fn clusters(&self, suite: &Suite, models: &[usize]) -> Vec<Vec<usize>> {
         let (names, mut sorted) = (&suite.models.names, models.to_vec());
         sorted.sort_by_key(|&m| &names[m]);
         let mut clusters: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
@@ -59,14 +57,14 @@ impl Leaders {
     }
 }
 
-fn closest_first(mut pairs: Vec<Pair>) -> Vec<Pair> {
+pub(super) fn closest_first(mut pairs: Vec<Pair>) -> Vec<Pair> {
     pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
     pairs
 }
 
 /// Near-duplicates that show without a fit. Counted in full, each such group would earn a trait of its own.
 pub(crate) struct Twins {
-    pairs: Vec<Pair>,
+    pub(super) pairs: Vec<Pair>,
     /// What each model's answers are worth to the fit, unless all are worth one.
     pub weights: Option<Vec<f64>>,
 }
@@ -129,51 +127,5 @@ impl Twins {
             cluster.iter().for_each(|&m| units[m] = units[cluster[0]]);
         }
         units
-    }
-}
-
-/// The models in clusters that count as one draw from the population.
-pub(crate) struct Kinship {
-    /// In order of their members' names.
-    pub clusters: Vec<Vec<usize>>,
-    /// How much of an independent model each one is worth.
-    pub weights: Vec<f64>,
-    /// Near-duplicates that no stated family accounts for, the closest pair first.
-    unstated: Vec<Pair>,
-}
-
-impl Kinship {
-    /// Joins `models` that share a family, are [`Twins`], or have nearly the same residuals from the fit.
-    pub fn new(suite: &Suite, parameters: &Parameters, models: &[usize]) -> Self {
-        let (residuals, twins) = (Residuals::of_fit(suite, parameters), Twins::new(suite, models));
-        let (mut leaders, families) = (Leaders::of_families(suite), suite.models.families());
-        let alike = residuals.pairs(suite, models).into_iter().filter(|pair| pair.0 >= ALIKE);
-        let unstated = closest_first(
-            alike.chain(twins.pairs).filter(|&(_, a, b)| families[a] != families[b]).collect(),
-        );
-        unstated.iter().for_each(|&(_, a, b)| leaders.join(a, b));
-        let clusters = leaders.clusters(suite, models);
-        let mut weights = residuals.weights(&clusters);
-        weights
-            .iter_mut()
-            .zip(twins.weights.into_iter().flatten())
-            .for_each(|(weight, twin)| *weight = weight.min(twin));
-        Self { clusters, weights, unstated }
-    }
-
-    /// The number of independent models that the panel is worth.
-    pub fn effective_models(&self) -> f64 {
-        self.clusters.iter().flatten().map(|&m| self.weights[m]).sum()
-    }
-
-    pub fn warning(&self, suite: &Suite) -> Option<String> {
-        let &(_, a, b) = self.unstated.first()?;
-        let involved: BTreeSet<usize> =
-            self.unstated.iter().flat_map(|&(_, a, b)| [a, b]).collect();
-        Some(format!(
-            "{} are near-duplicates or close relatives of another, such as {}. They count for less than independent models; state other relatives in a `family` column of --models",
-            count(involved.len(), "model"),
-            list([a, b].map(|m| &suite.models.names[m]), 2)
-        ))
     }
 }

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::Parameters;
 use crate::data::Suite;
+use crate::irt::Parameters;
 use crate::stats::dot;
 
 /// Residuals are taken on at most this many items, and this many cells.

@@ -1,0 +1,71 @@
+//! From typed reasons, findings and remarks to English. Nothing above this folder builds such a sentence.
+
+mod findings;
+mod panel;
+mod reliability;
+pub(super) mod verdicts;
+
+use super::Table;
+use super::rows::{FindingKind, FindingRow};
+
+/// A finding in words.
+pub(crate) struct Worded {
+    pub kind: FindingKind,
+    /// The whole finding, naming its first few cases.
+    pub text: String,
+    pub advice: String,
+    /// One row of `findings.csv` each.
+    pub cases: Vec<Case>,
+}
+
+/// One place where a finding holds. A field that does not apply is empty.
+#[derive(Clone, Default)]
+pub(crate) struct Case {
+    pub benchmark: String,
+    pub subset: String,
+    pub column: String,
+    pub model: String,
+    pub detail: String,
+}
+
+impl Case {
+    fn new(benchmark: &str, subset: &str, detail: impl Into<String>) -> Self {
+        let (benchmark, subset) = (benchmark.into(), subset.into());
+        Self { benchmark, subset, detail: detail.into(), ..Self::default() }
+    }
+
+    fn of_model(mut self, model: &str) -> Self {
+        self.model = model.into();
+        self
+    }
+}
+
+impl Worded {
+    pub fn rows(self) -> impl Iterator<Item = FindingRow> {
+        let Self { kind: finding, advice, cases, .. } = self;
+        cases.into_iter().map(move |Case { benchmark, subset, column, model, detail }| FindingRow {
+            finding,
+            benchmark,
+            subset,
+            column,
+            model,
+            detail,
+            advice: advice.clone(),
+        })
+    }
+}
+
+/// `findings.csv`.
+pub(crate) fn findings_table(findings: Vec<Worded>) -> Table {
+    let rows: Vec<FindingRow> = findings.into_iter().flat_map(Worded::rows).collect();
+    let mut table = Table::default();
+    table
+        .text("finding", rows.iter().map(|row| row.finding.code()))
+        .text("benchmark", rows.iter().map(|row| &row.benchmark))
+        .text("subset", rows.iter().map(|row| &row.subset))
+        .text("column", rows.iter().map(|row| &row.column))
+        .text("model", rows.iter().map(|row| &row.model))
+        .text("detail", rows.iter().map(|row| &row.detail))
+        .text("advice", rows.iter().map(|row| &row.advice));
+    table
+}

@@ -1,0 +1,49 @@
+//! What is said about the models and items that a fit starts from.
+
+use std::fmt;
+
+use crate::irt::panel::Remark;
+use crate::words::{count, list, thousands};
+
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ConstantItems { constant, all } => write!(
+                f,
+                "every model scores the same on {} of the {}; a constant item says nothing about any trait",
+                thousands(*constant),
+                count(*all, "item")
+            ),
+            Self::NoAnswers(models) => write!(
+                f,
+                "no answers from {}; the traits shown are only the population's average",
+                list(models, 5)
+            ),
+            Self::Extreme { models, correct } => {
+                let (what, bound) =
+                    if *correct { ("correct", "lower") } else { ("wrong", "upper") };
+                write!(
+                    f,
+                    "every answer is {what} for {}; check the scoring. The traits shown are a rough {bound} bound, and did not shape the items",
+                    list(models, 5)
+                )
+            }
+            Self::FewModels(models) => write!(
+                f,
+                "only {}, too few models to say much of single items: a wholly confounded benchmark can show, but scattered confounded items will mostly be missed",
+                count(*models, "model")
+            ),
+            Self::NarrowScores(benchmarks) => write!(
+                f,
+                "the scores of {} lie in a narrow band. A score counts as that share of one success, so its items will look uninformative whatever they measure; turn the scores into pass or fail, or into ratings for --family graded",
+                list(benchmarks, 5)
+            ),
+            Self::Relatives { models, closest } => write!(
+                f,
+                "{} are near-duplicates or close relatives of another, such as {}. They count for less than independent models; state other relatives in a `family` column of --models",
+                count(*models, "model"),
+                list(closest, 2)
+            ),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The findings about reliability, in words.
+
+use super::{Case, Worded};
+use crate::data::Suite;
+use crate::reliability::{Concern, Finding, Reliability};
+use crate::report::rows::FindingKind;
+use crate::words::{count, list, percent};
+
+/// The most names in one sentence.
+const NAMED: usize = 3;
+
+/// "LEAD: a, b and 2 more."
+pub(super) fn word(finding: &Finding, reliability: &Reliability, suite: &Suite) -> Worded {
+    let (kind, lead, advice) = heading(&finding.cases[0]);
+    let mut cases: Vec<Case> =
+        finding.cases.iter().map(|concern| case(concern, reliability, suite)).collect();
+    let text = format!("{lead}: {}.", list(cases.iter().map(|case| &case.detail), NAMED));
+    cases.iter_mut().for_each(|case| case.detail = format!("{lead}: {}.", case.detail));
+    Worded { kind, text, advice: advice.into(), cases }
+}
+
+fn heading(concern: &Concern) -> (FindingKind, &'static str, &'static str) {
+    match concern {
+        Concern::Surprising { .. } => (
+            FindingKind::AboveExpected,
+            "Far above what the other benchmarks predict",
+            "Look for test familiarity, for instance with fresh items. This is not proof: a specialist model looks the same.",
+        ),
+        Concern::Selective { .. } => (
+            FindingKind::UnrepresentativeItems,
+            "Scored on an unrepresentative part of the items",
+            "Run the missing items, or compare adjusted_score in model_scores.",
+        ),
+        Concern::Noisy { .. } => (
+            FindingKind::TooNoisy,
+            "Too noisy to rank these models",
+            "Add items, and treat models in one tier as tied.",
+        ),
+        Concern::Saturated { .. } => {
+            (FindingKind::Saturated, "Saturated", "Use harder items to tell the best models apart.")
+        }
+        Concern::SteadilyBad { .. } => (
+            FindingKind::StableButLow,
+            "Stable but low",
+            "Read a spread beside its level, and check that these models' answers were parsed.",
+        ),
+        Concern::Uneven { .. } => (
+            FindingKind::ContentSensitive,
+            "The score depends on which content is asked, beyond noise and difficulty",
+            "Report these by set; reliability_models names each model's weakest and strongest.",
+        ),
+    }
+}
+
+fn case(concern: &Concern, reliability: &Reliability, suite: &Suite) -> Case {
+    let (all, names) = (&reliability.benchmarks, &suite.models.names);
+    match *concern {
+        Concern::Surprising { benchmark, model, expected } => {
+            let (b, name) = (&all[benchmark], &names[model]);
+            let score = b.scores.models[model].score;
+            let detail = format!("{name} on {} ({score:.2}, expected {expected:.2})", b.name);
+            Case::new(&b.name, "", detail).of_model(name)
+        }
+        Concern::Selective { benchmark, model } => {
+            let (b, name) = (&all[benchmark], &names[model]);
+            let own = &b.scores.models[model];
+            let answered = percent(own.n as f64 / b.items as f64);
+            let scores = format!("{:.2}, adjusted {:.2}", own.score, own.adjusted);
+            let detail = format!("{name} on {} ({answered} answered; {scores})", b.name);
+            Case::new(&b.name, "", detail).of_model(name)
+        }
+        Concern::Noisy { benchmark } => {
+            let b = &all[benchmark];
+            let (alpha, tiers) = (b.scores.alpha.max(0.0), count(b.scores.tiers, "tier"));
+            Case::new(&b.name, "", format!("{} (alpha {alpha:.2}, {tiers})", b.name))
+        }
+        Concern::Saturated { benchmark } => {
+            let b = &all[benchmark];
+            let level = percent(b.scores.saturation);
+            let detail = format!("{} (the best quarter of models average {level})", b.name);
+            Case::new(&b.name, "", detail)
+        }
+        Concern::SteadilyBad { model, level, spread } => {
+            let detail = format!("{} (level {level:.2}, spread {spread:.2})", names[model]);
+            Case::new("", "", detail).of_model(&names[model])
+        }
+        Concern::Uneven { benchmark, ref sensitive, among } => {
+            let name = &all[benchmark].name;
+            match sensitive[..] {
+                [m] => Case::new(name, "", format!("{} on {name}", names[m])).of_model(&names[m]),
+                _ => {
+                    let who = format!("{} of {}", sensitive.len(), count(among, "model"));
+                    Case::new(name, "", format!("{who} on {name}"))
+                }
+            }
+        }
+    }
+}
