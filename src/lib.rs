@@ -79,7 +79,7 @@ pub use cli::run_command;
 pub use data::{BenchmarkVerdict, ItemVerdict, Suite};
 pub use error::{Error, ErrorKind, Result};
 pub use irt::rotation::Rotation;
-pub use irt::{Family, Fit, FitOptions, Method, Structure, fit};
+pub use irt::{Convergence, Family, Fit, FitOptions, Method, Structure, fit};
 pub use observer::Observer;
 pub use pipelines::{PipelineOptions, Pipelines, pipelines};
 pub use read::{ColumnNames, Duplicates, Input, Limits, ReadOptions};

@@ -111,7 +111,7 @@ pub fn audit(suite: Suite, options: &AuditOptions, observer: &dyn Observer) -> R
         .extend(findings::limits(&suite, &fit, &judgement).iter().map(ToString::to_string));
     let keys = keys::suspicion(&suite, &fit);
     let analysis = diagnostics::analyse(&suite, &fit, &options.analysis(), observer)?;
-    fit.origin.warnings.extend_from_slice(&analysis.warnings);
+    fit.origin.warnings.extend(analysis.warnings.iter().map(ToString::to_string));
     let sets = ReliabilityOptions { sets: options.sets.clone(), seed: options.fit.seed };
     let reliability = reliability::assess(&suite, &fit, &sets, observer)?;
     let leaderboards: Vec<Leaderboard> = suite

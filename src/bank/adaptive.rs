@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::matching::Matched;
 use super::precision::Precision;
-use super::{Row, directions, place};
+use super::{Remark, Row, directions, place};
 use crate::data::{Item, Origin, Suite};
 use crate::error::{Error, Result};
 use crate::irt::{Construct, Fit, Gaussians};
@@ -242,13 +242,10 @@ pub fn replay(
         se: orders.each_ref().map(|squares| root(squares, |square| square.1)),
     };
     let mut origin = matched.origin;
-    let known: Vec<&String> =
-        suite.models.names.iter().filter(|m| fit.models.contains(m)).collect();
+    let known: Vec<String> =
+        suite.models.names.iter().filter(|m| fit.models.contains(m)).cloned().collect();
     if !known.is_empty() {
-        origin.warnings.push(format!(
-            "the fit was calibrated on {}, so the replay flatters the adaptive test; use other models",
-            list(known, 3)
-        ));
+        origin.warnings.push(Remark::KnownModels(known).to_string());
     }
     Ok(Replay {
         models: squares[0][0].len() / tester.targets.len(),

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::panel::{Panel, Profile};
+use super::profiles::{Profile, Profiles};
 use crate::stats::dot;
 
 /// Deviations are tracked from two predictions at once: the panel's means, and the traits'.
@@ -24,10 +24,10 @@ pub(super) struct Total {
 }
 
 impl Total {
-    pub fn new(panel: &Panel, items: impl IntoIterator<Item = usize>) -> Self {
+    pub fn new(profiles: &Profiles, items: impl IntoIterator<Item = usize>) -> Self {
         let mut total =
-            Self { loadings: vec![0.0; panel.size()], subsets: BTreeMap::new(), noise: 0.0 };
-        items.into_iter().for_each(|item| total.add(&panel.items[item], 1.0));
+            Self { loadings: vec![0.0; profiles.size()], subsets: BTreeMap::new(), noise: 0.0 };
+        items.into_iter().for_each(|item| total.add(&profiles.items[item], 1.0));
         total
     }
 
@@ -63,13 +63,13 @@ pub(super) struct Belief {
 }
 
 impl Belief {
-    pub fn new(panel: &Panel) -> Self {
-        let size = panel.size();
+    pub fn new(profiles: &Profiles) -> Self {
+        let size = profiles.size();
         let untouched = Subset { precision: 1.0, overlap: vec![0.0; size], evidence: [0.0; 2] };
         Self {
             means: [vec![0.0; size], vec![0.0; size]],
             covariance: (0..size * size).map(|at| f64::from(at % (size + 1) == 0)).collect(),
-            subsets: vec![untouched; panel.subsets],
+            subsets: vec![untouched; profiles.subsets],
         }
     }
 
@@ -159,9 +159,9 @@ mod tests {
             subset_loading: 0.3 + 0.1 * i as f64,
             noise: 0.2 + 0.05 * i as f64,
         };
-        let panel = Panel { items: (0..9).map(profile).collect(), subsets: 3 };
+        let profiles = Profiles { items: (0..9).map(profile).collect(), subsets: 3 };
         let joint = DMatrix::from_fn(9, 9, |i, j| {
-            let (a, b) = (&panel.items[i], &panel.items[j]);
+            let (a, b) = (&profiles.items[i], &profiles.items[j]);
             dot(&a.loadings, &b.loadings)
                 + f64::from(a.subset == b.subset) * a.subset_loading * b.subset_loading
                 + f64::from(i == j) * a.noise
@@ -170,12 +170,12 @@ mod tests {
         let across = joint.view((0, 5), (5, 4)).column_sum();
         let weights = joint.view((0, 0), (5, 5)).try_inverse().unwrap() * &across;
 
-        let mut belief = Belief::new(&panel);
-        (0..4).for_each(|i| _ = belief.observe(&panel.items[i], [answers[i], 0.0]));
-        let wider = Total::new(&panel, 4..9);
-        let (gain, before) = (belief.gains(&wider)(&panel.items[4]), belief.predict(&wider).1);
-        belief.observe(&panel.items[4], [answers[4], 0.0]);
-        let (mean, variance) = belief.predict(&Total::new(&panel, 5..9));
+        let mut belief = Belief::new(&profiles);
+        (0..4).for_each(|i| _ = belief.observe(&profiles.items[i], [answers[i], 0.0]));
+        let wider = Total::new(&profiles, 4..9);
+        let (gain, before) = (belief.gains(&wider)(&profiles.items[4]), belief.predict(&wider).1);
+        belief.observe(&profiles.items[4], [answers[4], 0.0]);
+        let (mean, variance) = belief.predict(&Total::new(&profiles, 5..9));
         assert!((mean[0] - weights.dot(&answers)).abs() < 1e-10);
         assert!((variance + weights.dot(&across) - joint.view((5, 5), (4, 4)).sum()).abs() < 1e-10);
         assert!((before - gain - variance).abs() < 1e-10);

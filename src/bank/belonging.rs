@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::panel::Panel;
+use super::profiles::Profiles;
 use super::{Row, directions};
 use crate::irt::{Construct, Fit, Gaussians, Parameters};
 use crate::stats::dot;
@@ -64,7 +64,7 @@ pub(super) struct Norms<'a> {
 }
 
 impl<'a> Norms<'a> {
-    pub fn new(fit: &'a Fit, panel: &Panel) -> Self {
+    pub fn new(fit: &'a Fit, profiles: &Profiles) -> Self {
         let (bank, overall) = (&fit.parameters, directions::overall(fit));
         let along = |weights: &[f64], model: usize| dot(weights, bank.traits.mean(model));
         let mut models: Vec<usize> = (0..fit.models.len()).collect();
@@ -82,7 +82,7 @@ impl<'a> Norms<'a> {
             (0..items).map(|i| bank.expected(i, &bank.traits, model)).sum::<f64>() / items as f64
         };
         let (low, high) = limits(models.par_iter().map(score).collect::<Vec<_>>().into_iter());
-        let luck = LUCK * panel.items.iter().map(|i| i.noise).sum::<f64>().sqrt() / items as f64;
+        let luck = LUCK * profiles.items.iter().map(|i| i.noise).sum::<f64>().sqrt() / items as f64;
         Self { bank, models, traits, scores: (low - luck, high + luck) }
     }
 

@@ -6,8 +6,8 @@
 use rand::seq::SliceRandom;
 
 use super::belief::{Belief, Total};
-use super::panel::{Panel, typical_models};
 use super::precision::Precision;
+use super::profiles::{Profiles, typical_models};
 use crate::error::Result;
 use crate::irt::{Construct, Fit};
 use crate::observer::Observer;
@@ -38,7 +38,7 @@ trait Aim {
 
 /// The variance of each part's predicted score.
 struct ForScore<'a> {
-    panel: &'a Panel,
+    profiles: &'a Profiles,
     belief: Belief,
     unasked: Vec<Total>,
 }
@@ -48,12 +48,12 @@ impl Aim for ForScore<'_> {
 
     fn gains(&self, part: usize, rivals: &[usize]) -> Vec<f64> {
         let gain = self.belief.gains(&self.unasked[part]);
-        rivals.iter().map(|&item| gain(&self.panel.items[item])).collect()
+        rivals.iter().map(|&item| gain(&self.profiles.items[item])).collect()
     }
 
     fn take(&mut self, part: usize, item: usize) {
-        self.belief.observe(&self.panel.items[item], [0.0; 2]);
-        self.unasked[part].add(&self.panel.items[item], -1.0);
+        self.belief.observe(&self.profiles.items[item], [0.0; 2]);
+        self.unasked[part].add(&self.profiles.items[item], -1.0);
     }
 }
 
@@ -71,17 +71,18 @@ impl Aim for Vec<Precision<'_>> {
 
 /// The items, in the order chosen, that best predict `targets`, or with none each quota's score.
 pub(super) fn choose(
-    (fit, panel): (&Fit, &Panel),
+    (fit, profiles): (&Fit, &Profiles),
     quotas: &[Quota],
     targets: &[Construct],
     observer: &dyn Observer,
 ) -> Result<Vec<usize>> {
     if targets.is_empty() {
-        let unasked = quotas.iter().map(|q| Total::new(panel, q.items.iter().copied())).collect();
+        let unasked =
+            quotas.iter().map(|q| Total::new(profiles, q.items.iter().copied())).collect();
         return fill(
             fit,
             quotas,
-            ForScore { panel, belief: Belief::new(panel), unasked },
+            ForScore { profiles, belief: Belief::new(profiles), unasked },
             observer,
         );
     }

@@ -2,12 +2,13 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use super::Remark;
 use super::drift::{Drift, drift};
 use super::matching::positions;
 use crate::data::{Item, ItemVerdict, Source};
 use crate::error::{Error, Result};
+use crate::irt::Fit;
 use crate::irt::diagnostics::tails::adjusted;
-use crate::irt::{Family, Fit};
 use crate::words::count;
 
 /// The share of the drifted items that may be expected to be false, unless the user says otherwise.
@@ -87,7 +88,7 @@ pub fn compare(before: &Fit, after: &Fit, options: &CompareOptions) -> Result<Co
         return Err(Error::usage(format!("--fdr is {fdr}, but must be above 0 and below 1")));
     }
     let fits = [before, after];
-    if (before.family == Family::Graded) != (after.family == Family::Graded) {
+    if before.family.takes_ratings() != after.family.takes_ratings() {
         return Err(Error::input(
             "a fit of ratings cannot be compared with a fit of right and wrong",
         )
@@ -107,7 +108,7 @@ pub fn compare(before: &Fit, after: &Fit, options: &CompareOptions) -> Result<Co
     }
     let mut warnings = Vec::new();
     if before.family != after.family {
-        warnings.push("the fits are of different families, which can look like drift".into());
+        warnings.push(Remark::DifferentFamilies.to_string());
     }
     let mut comparison = Comparison {
         items: changes(fits, &found, drift(fits, &pairs)),

@@ -26,10 +26,7 @@ pub(super) fn main_traits(fit: &Fit) -> Vec<Construct> {
     if !fit.context.constructs.is_empty() {
         return fit.context.constructs.clone();
     }
-    let mut loadings = fit.parameters.loadings();
-    if let Some(rotated) = &fit.rotated {
-        loadings *= &rotated.matrix;
-    }
+    let loadings = fit.shown_loadings();
     let sizes: Vec<f64> = loadings.column_iter().map(|column| column.norm_squared()).collect();
     let largest = sizes.iter().copied().fold(0.0, f64::max);
     let least = largest.min(MAIN_SHARE * sizes.iter().sum::<f64>());

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use statrs::function::{erf::erfc, gamma::gamma_ur};
 
 use super::matching::scale;
-use super::panel::typical_models;
-use crate::irt::{Fit, Gaussians, Shape};
+use super::profiles::typical_models;
+use crate::irt::{Fit, Gaussians};
 use crate::stats::{dot, mean};
 
 const MODELS: usize = 64;
@@ -57,7 +57,7 @@ impl Link<'_> {
     fn values(&self, side: usize, pair: [usize; 2]) -> DVector<f64> {
         let bank = &self.fits[side].parameters;
         let mut values = DVector::from_row_slice(bank.items.mean(pair[side]));
-        values[bank.dims()] += centre(&bank.shapes[pair[side]]);
+        values[bank.dims()] += bank.shapes[pair[side]].centre();
         values
     }
 
@@ -103,7 +103,7 @@ impl Link<'_> {
             let point = DVector::from_row_slice(self.models.mean(model)).push(1.0);
             for (side, scores) in scores.iter_mut().enumerate() {
                 let shape = &self.fits[side].parameters.shapes[pair[side]];
-                let logit = values[side].dot(&point) - centre(shape);
+                let logit = values[side].dot(&point) - shape.centre();
                 let variance = point.dot(&(&covariances[side] * &point)).max(0.0);
                 scores.push(shape.expected(logit, variance));
                 gradient.axpy(shape.information(logit), &point, 1.0);
@@ -128,13 +128,5 @@ impl Link<'_> {
             distance: (dot(&gaps, &gaps) / gaps.len() as f64).sqrt() / (high - low),
             p_value,
         }
-    }
-}
-
-/// The mean of a graded item's offsets, which each estimator splits from the intercept its own way.
-fn centre(shape: &Shape) -> f64 {
-    match shape {
-        Shape::Graded { offsets, .. } if !offsets.is_empty() => mean(offsets),
-        _ => 0.0,
     }
 }

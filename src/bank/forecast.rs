@@ -3,7 +3,7 @@
 use super::Row;
 use super::belief::{Belief, Total};
 use super::matching::scale;
-use super::panel::Panel;
+use super::profiles::Profiles;
 use crate::irt::{Fit, Gaussians};
 
 /// The normal quantile of a 90% interval.
@@ -24,7 +24,7 @@ pub(crate) struct Prediction {
 /// What predicts the scores of new models on one bank.
 pub(super) struct Forecaster<'a> {
     fit: &'a Fit,
-    panel: &'a Panel,
+    profiles: &'a Profiles,
     scale: (f64, f64),
 }
 
@@ -39,19 +39,19 @@ pub(super) struct Forecast<'a> {
 }
 
 impl<'a> Forecaster<'a> {
-    pub fn new(fit: &'a Fit, panel: &'a Panel) -> Self {
-        Self { fit, panel, scale: scale(fit) }
+    pub fn new(fit: &'a Fit, profiles: &'a Profiles) -> Self {
+        Self { fit, profiles, scale: scale(fit) }
     }
 
     /// Takes in the answers of the model that is entry `model` of `traits`.
     pub fn model(&self, row: &Row, traits: &Gaussians, model: usize) -> Forecast<'_> {
         let expected = |item: usize| self.fit.parameters.expected(item, traits, model);
-        let mut given = vec![None; self.panel.items.len()];
+        let mut given = vec![None; self.profiles.items.len()];
         row.iter().for_each(|&(item, cell)| given[item] = Some(f64::from(cell.score)));
-        let (mut belief, mut squares) = (Belief::new(self.panel), 0.0);
+        let (mut belief, mut squares) = (Belief::new(self.profiles), 0.0);
         // With every item answered there is nothing to predict.
         for &(item, cell) in row.iter().filter(|_| row.len() < given.len()) {
-            let (profile, score) = (&self.panel.items[item], f64::from(cell.score));
+            let (profile, score) = (&self.profiles.items[item], f64::from(cell.score));
             squares += belief.observe(profile, [score - profile.mean, score - expected(item)]);
         }
         let scores =
@@ -73,15 +73,15 @@ impl Forecast<'_> {
     /// linear prediction of its error from its residuals on the answered items. The variance is that
     /// of the linear prediction, plus the square of half the gap between the two.
     pub fn mean(&self, items: &[usize]) -> Prediction {
-        let Forecaster { panel, scale: (lowest, highest), .. } = *self.forecaster;
+        let Forecaster { profiles, scale: (lowest, highest), .. } = *self.forecaster;
         let (mut given, mut answered, mut bases) = (0.0, 0, [0.0; 2]);
-        let mut rest = Total::new(panel, []);
+        let mut rest = Total::new(profiles, []);
         for &item in items {
             match self.scores[item] {
                 Ok(score) => (given, answered) = (given + score, answered + 1),
                 Err(expected) => {
-                    bases = [bases[0] + panel.items[item].mean, bases[1] + expected];
-                    rest.add(&panel.items[item], 1.0);
+                    bases = [bases[0] + profiles.items[item].mean, bases[1] + expected];
+                    rest.add(&profiles.items[item], 1.0);
                 }
             }
         }

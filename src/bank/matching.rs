@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Row;
+use super::{Remark, Row};
 use crate::data::{Item, Items, Origin, Suite, UNNAMED};
 use crate::error::{Error, Result};
 use crate::irt::Fit;
-use crate::words::{count, list};
+use crate::words::list;
 
 const NAME_THE_BENCHMARK: &str = "write it as BENCHMARK::ID, or pass the --items of the fit";
 
@@ -79,11 +79,8 @@ impl<'a> Matched<'a> {
         }
         let mut origin = suite.origin.clone();
         if !unknown.is_empty() {
-            origin.warnings.push(format!(
-                "left out {} unknown to the fit: {}",
-                count(unknown.len(), "item"),
-                list(unknown.iter().map(|item| label(item)), 5)
-            ));
+            let labels = unknown.into_iter().map(label).collect();
+            origin.warnings.push(Remark::UnknownItems(labels).to_string());
         }
         let matched = Self { suite, pairs, origin };
         matched.check_scale(scale(fit), &source)?;

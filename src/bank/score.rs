@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::belonging::Norms;
 use super::forecast::{Forecaster, Prediction};
 use super::matching::Matched;
-use super::panel::Panel;
+use super::profiles::Profiles;
 use super::{Row, place};
 use crate::data::{Origin, Suite};
 use crate::error::Result;
@@ -56,8 +56,8 @@ pub(crate) struct Placed {
 pub fn score(fit: &Fit, suite: &Suite, observer: &dyn Observer) -> Result<Scores> {
     let matched = Matched::new(fit, suite)?;
     observer.step("scoring")?;
-    let panel = Panel::new(fit);
-    let (forecaster, norms) = (Forecaster::new(fit, &panel), Norms::new(fit, &panel));
+    let profiles = Profiles::new(fit);
+    let (forecaster, norms) = (Forecaster::new(fit, &profiles), Norms::new(fit, &profiles));
     let (benchmarks, sets): (Vec<String>, Vec<Vec<usize>>) = item_sets(fit).into_iter().unzip();
     let verdicts = &fit.context.verdicts;
     let unflagged =

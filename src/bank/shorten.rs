@@ -1,129 +1,13 @@
 //! A short form as a whole: calibrate the bank, choose the items, and try the method on new models.
 
-use std::str::FromStr;
-
-use super::choose::{Quota, choose};
-use super::panel::Panel;
+use super::Remark;
+use super::choose::Quota;
+use super::form::{Form, ShortenOptions};
 use super::trial::{self, Trial};
-use super::{directions, score};
-use crate::audit::{AuditOptions, constructs, keys};
 use crate::data::Suite;
-use crate::error::{Error, Result};
-use crate::irt::{self, Construct, Fit, FitOptions};
+use crate::error::Result;
+use crate::irt::Fit;
 use crate::observer::Observer;
-use crate::words::{count, list};
-
-/// The key suspicion from which a clean form leaves an item out: with strong models agreeing on
-/// another answer, and on the scores alone.
-const SUSPECT_WITH_ANSWER: f64 = crate::audit::SUSPECT_KEY;
-const SUSPECT: f64 = 0.9;
-
-/// The length of a short form.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Size {
-    /// This many items.
-    Items(usize),
-    /// This share of the items, above 0 and at most 1.
-    Share(f64),
-}
-
-impl Size {
-    fn is_valid(self) -> bool {
-        match self {
-            Self::Items(items) => items > 0,
-            Self::Share(share) => share > 0.0 && share <= 1.0,
-        }
-    }
-
-    fn of(self, all: usize) -> usize {
-        match self {
-            Self::Items(items) => items,
-            Self::Share(share) => ((share * all as f64).round() as usize).max(1),
-        }
-    }
-}
-
-const SIZES: &str = "a size is a number of items from 1 up, or a share such as 10% or 0.1";
-
-/// Reads `100`, `10%` or `0.1`.
-impl FromStr for Size {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let size = match text.strip_suffix('%') {
-            Some(percent) => percent.parse().map(|p: f64| Self::Share(p / 100.0)),
-            None => text.parse().map(Self::Items).or_else(|_| text.parse().map(Self::Share)),
-        };
-        size.ok().filter(|size| size.is_valid()).ok_or_else(|| Error::usage(SIZES))
-    }
-}
-
-/// How to shorten. The default is 100 items that predict the full score.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ShortenOptions {
-    /// How to fit the bank.
-    pub fit: FitOptions,
-    /// How many items to choose.
-    pub size: Size,
-    /// Choose that many from each benchmark, to predict each one's own score.
-    pub per_benchmark: bool,
-    /// The constructs or traits to measure. With none, the aim is the full score.
-    pub targets: Vec<String>,
-    /// Leave out confounded and reversed items, and those with a suspect answer key.
-    pub clean: bool,
-    /// The share of a benchmark's flags that may be expected to be false.
-    pub fdr: f64,
-    /// As [`AuditOptions::anchors`], for the audit behind `clean` and `targets`.
-    pub anchors: Vec<String>,
-    /// As [`AuditOptions::rival_ratio`].
-    pub rival_ratio: f64,
-    /// As [`AuditOptions::added_variance`].
-    pub added_variance: f64,
-    /// The groups of models that are held out in turn to measure the error; 0 measures nothing.
-    pub folds: usize,
-}
-
-impl Default for ShortenOptions {
-    fn default() -> Self {
-        let AuditOptions { fdr, anchors, rival_ratio, added_variance, .. } =
-            AuditOptions::default();
-        Self {
-            fit: FitOptions::default(),
-            size: Size::Items(100),
-            per_benchmark: false,
-            targets: Vec::new(),
-            clean: false,
-            fdr,
-            anchors,
-            rival_ratio,
-            added_variance,
-            folds: 5,
-        }
-    }
-}
-
-impl ShortenOptions {
-    fn audit(&self) -> AuditOptions {
-        let Self { fit, fdr, anchors, rival_ratio, added_variance, .. } = self.clone();
-        AuditOptions { fit, fdr, anchors, rival_ratio, added_variance, ..AuditOptions::default() }
-    }
-
-    fn check(&self, suite: &Suite) -> Result<()> {
-        let all = suite.items.len();
-        if !self.size.is_valid() {
-            Err(Error::usage(SIZES))
-        } else if self.size.of(all) > all {
-            let (asked, all) = (count(self.size.of(all), "item"), count(all, "item"));
-            Err(Error::input(format!("cannot choose {asked} from {all}")).help("lower --size"))
-        } else if self.folds == 1 {
-            Err(Error::usage("--folds must be at least 2, or 0 to measure nothing"))
-        } else {
-            self.audit().check()
-        }
-    }
-}
 
 /// A few items that stand in for a suite, with the fit that scores them and the error to expect.
 #[derive(Clone, Debug)]
@@ -168,77 +52,17 @@ pub fn shorten(
     let trial = trial::run(suite, &fit, options, observer)?;
     if options.clean {
         let left_out: usize = quotas.iter().map(|q| q.items.len() - q.eligible.len()).sum();
-        fit.origin.notes.push(format!(
-            "--clean ruled out {} as confounded, reversed or suspect",
-            count(left_out, "item")
-        ));
+        fit.origin.notes.push(Remark::RuledOut(left_out).to_string());
     }
     let short: Vec<&Quota> = quotas.iter().filter(|q| q.eligible.len() < q.size).collect();
     if !short.is_empty() {
-        let name = |quota: &&Quota| match options.per_benchmark {
-            true => fit.items.list[quota.items[0]].benchmark.as_str(),
-            false => "the suite",
-        };
-        fit.origin.warnings.push(format!(
-            "there are fewer usable items than --size asks for in {}, so all were taken",
-            list(short.iter().map(name), 5)
-        ));
+        let named = short.iter().filter(|_| options.per_benchmark);
+        let benchmarks = named.map(|quota| fit.items.list[quota.items[0]].benchmark.clone());
+        fit.origin.warnings.push(Remark::FewUsableItems(benchmarks.collect()).to_string());
     }
     if trial.is_none() && options.folds > 0 {
-        let warning = "too few models to hold some out, so the form's error was not measured";
-        fit.origin.warnings.push(warning.into());
+        fit.origin.warnings.push(Remark::Untried.to_string());
     }
     let texts = items.iter().map(|&item| suite.items.list[item].text.clone()).collect();
     Ok(ShortForm { fit, options: options.clone(), items, texts, trial })
-}
-
-/// A bank calibrated on some models, and the items chosen from it.
-pub(super) struct Form {
-    pub fit: Fit,
-    pub panel: Panel,
-    pub quotas: Vec<Quota>,
-    pub targets: Vec<Construct>,
-    pub items: Vec<usize>,
-}
-
-impl Form {
-    pub fn new(
-        suite: &Suite,
-        options: &ShortenOptions,
-        audited: bool,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        let mut fit = irt::fit(suite, &options.fit, observer)?;
-        if audited {
-            let judgement = constructs::judge(suite, &fit, &options.audit(), observer)?;
-            fit.context.verdicts = judgement.items.iter().map(|item| item.verdict).collect();
-            fit.context.constructs = judgement.constructs;
-        }
-        let targets = directions::named(&fit, &options.targets)?;
-        let (panel, quotas) = (Panel::new(&fit), quotas(suite, &fit, options));
-        let items = choose((&fit, &panel), &quotas, &targets, observer)?;
-        if items.is_empty() {
-            return Err(Error::fit("every item is confounded, reversed or suspect")
-                .help("leave out --clean"));
-        }
-        Ok(Self { fit, panel, quotas, targets, items })
-    }
-}
-
-fn quotas(suite: &Suite, fit: &Fit, options: &ShortenOptions) -> Vec<Quota> {
-    let mut usable: Vec<bool> =
-        (0..suite.items.len()).map(|item| suite.matrix.item(item).next().is_some()).collect();
-    if options.clean {
-        for (item, key) in keys::suspicion(suite, fit).iter().enumerate() {
-            let limit = if key.likely_answer.is_some() { SUSPECT_WITH_ANSWER } else { SUSPECT };
-            usable[item] &= key.score < limit && !fit.context.verdicts[item].is_flagged();
-        }
-    }
-    let quota = |(_, items): (String, Vec<usize>)| Quota {
-        eligible: items.iter().copied().filter(|&item| usable[item]).collect(),
-        size: options.size.of(items.len()),
-        items,
-    };
-    let sets = score::item_sets(fit).into_iter();
-    sets.filter(|(name, _)| name.is_empty() != options.per_benchmark).map(quota).collect()
 }

@@ -4,7 +4,7 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
 use super::forecast::Forecaster;
-use super::shorten::Form;
+use super::form::Form;
 use super::{Fold, Row, ShortenOptions, directions, model_folds, place, relatives, row, score};
 use crate::data::Suite;
 use crate::error::{ErrorKind, Result};
@@ -145,7 +145,7 @@ impl<'a> Test<'a> {
     /// For each model, its outcome on each of `sets` in which it has answers.
     fn scores(&self, sets: &[Vec<usize>]) -> Vec<Vec<Option<Outcome>>> {
         let (rows, traits) = self.ask(&self.form.items);
-        let forecaster = Forecaster::new(&self.form.fit, &self.form.panel);
+        let forecaster = Forecaster::new(&self.form.fit, &self.form.profiles);
         let mut set_of = vec![0; self.suite.items.len()];
         for (k, set) in sets.iter().enumerate() {
             set.iter().for_each(|&item| set_of[item] = k);
@@ -197,9 +197,9 @@ impl<'a> Test<'a> {
             }
         }
         let ratio = |(sum, weight): (f64, f64)| (weight > 0.0).then(|| sum / weight);
-        let panel =
-            || mean(&self.form.panel.items.iter().map(|item| item.mean).collect::<Vec<_>>());
-        let overall = ratio(sums[0]).unwrap_or_else(panel);
+        let profiles =
+            || mean(&self.form.profiles.items.iter().map(|item| item.mean).collect::<Vec<_>>());
+        let overall = ratio(sums[0]).unwrap_or_else(profiles);
         sums.into_iter().map(|sum| ratio(sum).unwrap_or(overall)).collect()
     }
 

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use super::Console;
 use super::flags::FlagArgs;
 use super::input::InputArgs;
-use super::options::{FitArgs, wrote};
+use super::options::{AnalysisArgs, FitArgs, wrote};
 use crate::audit::{self, AuditOptions};
 use crate::data::{BenchmarkVerdict, Suite};
 use crate::error::Result;
-use crate::irt::diagnostics::AnalysisOptions;
 use crate::report::Format;
 use crate::words::list;
 
@@ -72,7 +71,7 @@ pub(super) struct AuditArgs {
     #[command(flatten)]
     fit: FitArgs,
     #[command(flatten, next_help_heading = "Item analysis")]
-    analysis: AnalysisOptions,
+    analysis: AnalysisArgs,
 }
 
 impl Args {
@@ -92,7 +91,7 @@ impl AuditArgs {
             fit,
             analysis,
         } = self;
-        let AnalysisOptions { item_fit, dependence, dif, .. } = analysis;
+        let AnalysisArgs { item_fit, dependence, dif } = analysis;
         let options = AuditOptions {
             fit: fit.options(),
             fdr,

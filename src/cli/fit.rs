@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Console;
 use super::input::InputArgs;
-use super::options::{FitArgs, share, wrote};
+use super::options::{AnalysisArgs, FitArgs, share, wrote};
 use crate::error::Result;
 use crate::irt;
 use crate::irt::diagnostics::{AnalysisOptions, analyse};
@@ -28,7 +28,7 @@ pub(super) struct Args {
     #[command(flatten)]
     fit: FitArgs,
     #[command(flatten, next_help_heading = "Item analysis")]
-    analysis: AnalysisOptions,
+    analysis: AnalysisArgs,
     /// Write each item's item-rest correlation, information, infit and outfit (implied by the options above)
     #[arg(long)]
     item_stats: bool,
@@ -40,7 +40,8 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let suite = self.fit.read(&self.input, console)?;
-        let options = AnalysisOptions { fdr: self.fdr, ..self.analysis };
+        let AnalysisArgs { item_fit, dependence, dif } = self.analysis;
+        let options = AnalysisOptions { item_fit, dependence, dif, fdr: self.fdr };
         options.check(&suite)?;
         let mut fit = irt::fit(&suite, &self.fit.options(), console)?;
         let (mut tables, mut summary) = (fit.tables(), fit.summary());
@@ -48,7 +49,7 @@ impl Args {
             let analysis = analyse(&suite, &fit, &options, console)?;
             tables.extend(diagnostics::tables(&analysis, &fit));
             summary += &diagnostics::summary(&analysis, &fit);
-            fit.origin.warnings.extend(analysis.warnings);
+            fit.origin.warnings.extend(analysis.warnings.iter().map(ToString::to_string));
         }
         let mut output = Output::new(&self.out, self.format, &fit.origin.sources);
         fit.stage(&mut output, &tables)?;

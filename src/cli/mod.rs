@@ -1,6 +1,7 @@
 //! The command line: one small file per command, each of which parses, calls and prints.
 
 mod audit;
+mod choices;
 mod compare;
 mod completions;
 mod console;

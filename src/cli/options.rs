@@ -81,9 +81,22 @@ impl FitArgs {
     /// Reads the responses on the scale that the family takes.
     pub fn read(&self, input: &InputArgs, console: &Console) -> Result<Suite> {
         let mut options = input.options()?;
-        options.ordinal |= self.family == Family::Graded;
+        options.ordinal |= self.family.takes_ratings();
         Suite::read(&input.inputs(), &options, console)
     }
+}
+
+#[derive(clap::Args)]
+pub(super) struct AnalysisArgs {
+    /// Test the fit of each item (S-X2) and of the whole (M2, RMSEA); needs many models and few items
+    #[arg(long)]
+    pub item_fit: bool,
+    /// Find near-duplicate and locally dependent items (Q3)
+    #[arg(long)]
+    pub dependence: bool,
+    /// Find items that favour a group of models, by this column of the model table
+    #[arg(long, value_name = "COLUMN")]
+    pub dif: Option<String>,
 }
 
 /// "Wrote a, b and c in DIR."

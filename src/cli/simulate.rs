@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::Console;
 use super::options::wrote;
 use crate::error::Result;
+use crate::irt::Family;
 use crate::irt::simulate::Recipe;
 use crate::report::export::Export;
 use crate::report::output::Output;
@@ -26,12 +27,80 @@ pub(super) struct Args {
     #[arg(long)]
     long: bool,
     #[command(flatten)]
-    recipe: Recipe,
+    recipe: RecipeArgs,
+}
+
+#[derive(clap::Args)]
+struct RecipeArgs {
+    /// Number of models
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    models: usize,
+    /// Number of items, over 16 benchmarks
+    #[arg(long, value_name = "N", default_value_t = 35_000)]
+    items: usize,
+    /// Correlation of the two traits
+    #[arg(long, value_name = "R", default_value_t = 0.3, allow_negative_numbers = true)]
+    correlation: f64,
+    /// Response family; rasch has one trait and nothing planted
+    #[arg(long, value_enum, default_value_t)]
+    family: Family,
+    /// Plant no confounded, reversed or noise items
+    #[arg(long)]
+    clean: bool,
+    /// Draw skewed traits instead of normal ones
+    #[arg(long)]
+    skewed: bool,
+    /// Guessing floor of every other benchmark
+    #[arg(long, value_name = "P", default_value_t = 0.0)]
+    guessing: f64,
+    /// Slope on a nuisance trait that each benchmark has to itself
+    #[arg(long, value_name = "SLOPE", default_value_t = 0.0)]
+    nuisance: f64,
+    /// Make models in families of N near-twins, listed in models.csv
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    twins: usize,
+    /// Share of the cells that are observed
+    #[arg(long, value_name = "SHARE", default_value_t = 1.0)]
+    observed: f64,
+    /// Seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+impl RecipeArgs {
+    fn recipe(&self) -> Recipe {
+        let Self {
+            models,
+            items,
+            correlation,
+            family,
+            clean,
+            skewed,
+            guessing,
+            nuisance,
+            twins,
+            observed,
+            seed,
+        } = *self;
+        Recipe {
+            models,
+            items,
+            correlation,
+            family,
+            clean,
+            skewed,
+            guessing,
+            nuisance,
+            twins,
+            observed,
+            seed,
+        }
+    }
 }
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let simulation = self.recipe.simulate(console)?;
+        let simulation = self.recipe.recipe().simulate(console)?;
         let mut output = Output::new(&self.out, self.format, &[]);
         output.tables(&simulation::tables(&simulation))?;
         let (suite, path) =

@@ -1,10 +1,8 @@
 //! Choosing the number of dimensions, and keeping the evidence.
 
-use serde::{Deserialize, Serialize};
-
 use super::holdout::{Holdout, Losses};
 use super::variational::Estimator;
-use super::{Design, Parameters, em};
+use super::{Design, Evidence, Parameters, em};
 use crate::data::Suite;
 use crate::error::{ErrorKind, Result};
 use crate::observer::Observer;
@@ -19,18 +17,6 @@ const STANDARD_ERRORS: f64 = 2.0;
 const LEAST_GAIN: f64 = 0.001;
 /// The search ends once a dimension surely gains less than this share of the loss.
 const DIMINISHED: f64 = 0.005;
-
-/// How one number of dimensions did.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Evidence {
-    pub dims: usize,
-    /// Nats per held-out response.
-    pub held_out_loss: Option<f64>,
-    /// The fall in that loss from the best row before, and its standard error.
-    pub gain: Option<f64>,
-    pub gain_se: Option<f64>,
-    pub bic: Option<f64>,
-}
 
 /// Climbs the ladder while more dimensions predict held-out responses clearly better.
 pub(super) fn by_held_out_loss(

@@ -1,18 +1,17 @@
 //! From options to a fit: checks them, chooses the estimator and the dimensions, and rotates.
 
-use super::dimensions::{self, Evidence};
+use super::check::{design, most_dims};
+use super::dimensions;
 use super::fit::{Comparison, Context};
 use super::holdout::Holdout;
 use super::panel::{Panel, Screen, Twins, screen};
 use super::rotation::{self, Rotated, Rotation};
 use super::variational::{Estimator, place};
-use super::{Design, Family, Fit, FitOptions, Method, Parameters, Structure, em};
+use super::{Design, Evidence, Fit, FitOptions, Method, Note, Parameters, Structure, Warning, em};
 use crate::data::{Item, Items, Suite};
 use crate::error::{Error, Result};
 use crate::observer::Observer;
-use crate::words::{count, list};
 
-const MOST_DIMS: usize = 32;
 /// One cell in this many is held out to compare fits.
 const FOLDS: usize = 10;
 
@@ -32,7 +31,7 @@ pub fn fit(suite: &Suite, options: &FitOptions, observer: &dyn Observer) -> Resu
     let mut origin = suite.origin.clone();
     let method = choose_method(suite, options, &design, &screen);
     let choose_dims =
-        options.dims.is_none() && design.pattern.is_none() && design.family != Family::Rasch;
+        options.dims.is_none() && design.pattern.is_none() && design.family.has_slopes();
     let twins = Twins::new(suite, &screen.models);
     let run = Run { suite, screen: &screen, twins: &twins, method, seed: options.seed, observer };
     let (mut parameters, evidence) = run.estimate(&design, choose_dims)?;
@@ -47,16 +46,13 @@ pub fn fit(suite: &Suite, options: &FitOptions, observer: &dyn Observer) -> Resu
     origin.notes.extend(screen.notes.iter().map(ToString::to_string));
     if method == Method::Variational {
         origin.warnings.extend(screen.warnings.iter().map(ToString::to_string));
-        origin.warnings.extend(super::linkage::warning(suite));
+        origin.warnings.extend(super::linkage::warning(suite).map(|link| link.to_string()));
         origin.warnings.extend(panel.unstated.iter().map(ToString::to_string));
         if !parameters.convergence.converged {
-            let sweeps = count(parameters.convergence.iterations, "sweep");
-            origin
-                .warnings
-                .push(format!("the fit had not converged after {sweeps}; raise --max-iterations"));
+            parameters.warnings.insert(0, Warning::OutOfSweeps(parameters.convergence.iterations));
         }
     }
-    origin.warnings.append(&mut parameters.warnings);
+    origin.warnings.extend(parameters.warnings.drain(..).map(|warning| warning.to_string()));
     Ok(Fit {
         models: suite.models.names.clone(),
         items: Items::new(suite.items.list.iter().map(Item::without_text).collect()),
@@ -76,106 +72,6 @@ pub fn fit(suite: &Suite, options: &FitOptions, observer: &dyn Observer) -> Resu
             ..Context::default()
         },
     })
-}
-
-/// The most dimensions that the data can identify.
-fn most_dims(screen: &Screen) -> usize {
-    // Ledermann's bound for the items; the models need two more than the traits they span.
-    let by_items = (1..=MOST_DIMS)
-        .take_while(|&k| k < screen.varying && (screen.varying - k).pow(2) >= screen.varying + k)
-        .count();
-    by_items.min(screen.models.len() - 2).max(1)
-}
-
-/// Checks the options against the data. Also returns the traits' names, where they have any.
-fn design(suite: &Suite, options: &FitOptions, screen: &Screen) -> Result<(Design, Vec<String>)> {
-    let (names, pattern) = pattern(suite, options.structure)?;
-    let dims = if pattern.is_some() { names.len() } else { options.dims.unwrap_or(1) };
-    if dims == 0 {
-        return Err(Error::usage("a fit needs at least one dimension")
-            .help("pass --dims auto, or a number from 1 up"));
-    }
-    if options.family == Family::Rasch && dims > 1 {
-        return Err(
-            Error::usage("the Rasch family has one dimension").help("use --family 2pl for more")
-        );
-    }
-    if options.dims.is_some_and(|asked| asked != dims) {
-        return Err(Error::usage(format!(
-            "this structure has {}: {}",
-            count(dims, "dimension"),
-            list(&names, 8)
-        ))
-        .help("leave out --dims"));
-    }
-    if pattern.is_some() && options.rotation != Rotation::None {
-        return Err(Error::usage("only an exploratory fit can be rotated")
-            .help("leave out --rotate or --structure"));
-    }
-    if options.tolerance.is_some_and(|t| !(0.0..1.0).contains(&t))
-        || options.max_iterations == Some(0)
-    {
-        return Err(Error::usage(
-            "--tolerance must be from 0 to below 1, and --max-iterations at least 1",
-        ));
-    }
-    if dims > most_dims(screen) {
-        let (models, items) = (count(screen.models.len(), "model"), count(screen.varying, "item"));
-        return Err(Error::fit(format!(
-            "{dims} dimensions cannot be identified from {models} that differ on {items}"
-        ))
-        .help(format!("use at most {}, or --dims auto", most_dims(screen))));
-    }
-    if options.family != Family::Graded && !suite.matrix.is_binary() {
-        let outside = |item: &usize| {
-            suite.matrix.item(*item).any(|(_, cell)| !(0.0..=1.0).contains(&cell.score))
-        };
-        if let Some(item) = (0..suite.items.len()).find(outside) {
-            return Err(Error::input(format!(
-                "item \"{}\" has scores that are not between 0 and 1",
-                suite.items.list[item].id
-            ))
-            .help("for rating scales, pass --family graded"));
-        }
-    }
-    let FitOptions { family, structure, prior, max_iterations, tolerance, .. } = *options;
-    Ok((Design { dims, family, structure, pattern, prior, max_iterations, tolerance }, names))
-}
-
-/// The traits of a constrained structure, and which of them each item loads on.
-fn pattern(suite: &Suite, structure: Structure) -> Result<(Vec<String>, Option<Vec<bool>>)> {
-    if structure == Structure::Exploratory {
-        return Ok((Vec::new(), None));
-    }
-    let constructs = suite.items.constructs();
-    let remedy = "state constructs with --items or --construct BENCHMARK=NAME";
-    if constructs.len() < 2 {
-        return Err(Error::fit(format!(
-            "this structure needs two or more stated constructs; the items state {}",
-            constructs.len()
-        ))
-        .help(remedy));
-    }
-    let general = structure == Structure::Bifactor;
-    if let Some(item) = suite.items.list.iter().find(|item| !general && item.construct.is_empty()) {
-        return Err(Error::fit(format!(
-            "item \"{}\" of {} states no construct to load on",
-            item.id, item.benchmark
-        ))
-        .help(remedy));
-    }
-    let row = |item: &Item| {
-        general
-            .then_some(true)
-            .into_iter()
-            .chain(constructs.iter().map(|c| *c == item.construct))
-            .collect::<Vec<_>>()
-    };
-    let pattern = suite.items.list.iter().flat_map(row).collect();
-    Ok((
-        general.then_some("general").into_iter().chain(constructs).map(String::from).collect(),
-        Some(pattern),
-    ))
 }
 
 /// Marginal likelihood where respondents far outnumber items and quadrature is feasible.
@@ -261,9 +157,7 @@ impl Run<'_> {
                 difference_se: free.gain_over(&own).1,
             })),
             Err(error) if error.kind() == crate::ErrorKind::Fit => {
-                notes.push(
-                    "the data is too thin to compare this structure with an exploratory fit".into(),
-                );
+                notes.push(Note::TooThinToCompare.to_string());
                 Ok(None)
             }
             Err(error) => Err(error),
@@ -289,7 +183,8 @@ fn rotate(
                 .help("pass --items or --construct BENCHMARK=NAME"));
         }
         if let Some(left) = constructs.get(dims..).filter(|left| !left.is_empty()) {
-            warnings.push(format!("the fit has {dims} dimensions, so the target leaves out {}; raise --dims to include them", list(left, 5)));
+            let constructs = left.iter().map(|&name| name.into()).collect();
+            warnings.push(Warning::Untargeted { dims, constructs }.to_string());
         }
         let row = |item: &Item| {
             (0..dims)

@@ -10,7 +10,7 @@ pub(super) const NORMAL_METRIC: f64 = 1.702;
 pub(super) const FLATTENING: f64 = 1.0 / (NORMAL_METRIC * NORMAL_METRIC);
 
 /// The shape of the item response curve.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Family {
@@ -19,18 +19,55 @@ pub enum Family {
     /// Items differ in difficulty and in slope
     #[default]
     #[serde(rename = "2pl")]
-    #[value(name = "2pl")]
     TwoPl,
     /// 2PL with a floor for guessing
     #[serde(rename = "3pl")]
-    #[value(name = "3pl")]
     ThreePl,
     /// 3PL with a ceiling for slips
     #[serde(rename = "4pl")]
-    #[value(name = "4pl")]
     FourPl,
     /// Ordered ratings, such as a judge's 1 to 5
     Graded,
+}
+
+/// Every question that depends on the family is answered here, so that a new one cannot be overlooked.
+impl Family {
+    /// Whether its scores stay on their own scale, which is what
+    /// [`ReadOptions::ordinal`](crate::ReadOptions::ordinal) must say. Otherwise they run from 0 to 1.
+    ///
+    /// ```
+    /// let mut reading = mirtle::ReadOptions::default();
+    /// reading.ordinal = mirtle::Family::Graded.takes_ratings();
+    /// assert!(reading.ordinal);
+    /// ```
+    pub fn takes_ratings(self) -> bool {
+        match self {
+            Self::Graded => true,
+            Self::Rasch | Self::TwoPl | Self::ThreePl | Self::FourPl => false,
+        }
+    }
+
+    /// Whether slopes are estimated. Otherwise they are 1, on one trait of free variance.
+    pub(crate) fn has_slopes(self) -> bool {
+        match self {
+            Self::TwoPl | Self::ThreePl | Self::FourPl | Self::Graded => true,
+            Self::Rasch => false,
+        }
+    }
+
+    pub(crate) fn has_floor(self) -> bool {
+        match self {
+            Self::ThreePl | Self::FourPl => true,
+            Self::Rasch | Self::TwoPl | Self::Graded => false,
+        }
+    }
+
+    pub(crate) fn has_ceiling(self) -> bool {
+        match self {
+            Self::FourPl => true,
+            Self::Rasch | Self::TwoPl | Self::ThreePl | Self::Graded => false,
+        }
+    }
 }
 
 /// What an item has beyond its slopes and intercept. The logit is slopes . traits + intercept.
@@ -51,12 +88,30 @@ pub(crate) enum Shape {
     },
 }
 
+/// What one observed score says about the logit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Support {
+    pub log_likelihood: f64,
+    /// The derivative of the log-likelihood by the logit.
+    pub slope: f64,
+    /// The Fisher information about the logit, which does not depend on the score.
+    pub information: f64,
+}
+
 impl Shape {
     /// The lowest and the highest possible score.
     pub fn range(&self) -> (f64, f64) {
         match self {
             Self::Graded { levels, .. } => (levels[0], levels[levels.len() - 1]),
-            _ => (0.0, 1.0),
+            Self::Logistic | Self::Bounded { .. } => (0.0, 1.0),
+        }
+    }
+
+    /// The mean of a rating's offsets, which each estimator splits from the intercept its own way.
+    pub fn centre(&self) -> f64 {
+        match self {
+            Self::Graded { offsets, .. } if !offsets.is_empty() => crate::stats::mean(offsets),
+            Self::Logistic | Self::Bounded { .. } | Self::Graded { .. } => 0.0,
         }
     }
 
@@ -121,6 +176,38 @@ impl Shape {
         visit(1.0, right, slope);
     }
 
+    /// What `score` says about a known logit, in every family. A cell's weight multiplies all three.
+    ///
+    /// A fraction y of a pass has the likelihood P^y (1 - P)^(1 - y).
+    #[allow(dead_code)]
+    #[inline]
+    pub fn support(&self, score: f64, logit: f64) -> Support {
+        let rating = match self {
+            Self::Logistic => {
+                let odds = (-logit.abs()).exp();
+                let small = odds / (1.0 + odds);
+                return Support {
+                    log_likelihood: score * logit - logit.max(0.0) - odds.ln_1p(),
+                    slope: score - if logit > 0.0 { 1.0 - small } else { small },
+                    information: small * (1.0 - small),
+                };
+            }
+            Self::Bounded { .. } => None,
+            Self::Graded { levels, .. } => Some(levels[nearest_level(levels, score)]),
+        };
+        let mut sum = Support { log_likelihood: 0.0, slope: 0.0, information: 0.0 };
+        self.outcomes(logit, |outcome, p, slope| {
+            let p = p.max(1e-12);
+            let share = rating.map_or(1.0 - (score - outcome).abs(), |r| f64::from(r == outcome));
+            if share > 0.0 {
+                sum.log_likelihood += share * p.ln();
+                sum.slope += share * slope / p;
+            }
+            sum.information += slope * slope / p;
+        });
+        sum
+    }
+
     /// The variance of the score at a known logit.
     pub fn variance(&self, logit: f64) -> f64 {
         let (mut first, mut second) = (0.0, 0.0);
@@ -147,4 +234,27 @@ pub(super) fn spread(variance: f64) -> f64 {
 /// The index of the level that is closest to `score`.
 pub(crate) fn nearest_level(levels: &[f64], score: f64) -> usize {
     levels.windows(2).take_while(|pair| score > 0.5 * (pair[0] + pair[1])).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn support_has_the_derivative_and_the_information_of_its_likelihood() {
+        let bounded = Shape::Bounded { floor: 0.2, floor_se: 0.0, ceiling: 0.9, ceiling_se: 0.0 };
+        let graded = Shape::Graded {
+            levels: vec![1.0, 2.0, 4.0],
+            offsets: vec![0.7, -0.7],
+            intercept_se: vec![0.0; 2],
+        };
+        for (shape, score) in [(Shape::Logistic, 0.3), (bounded, 1.0), (graded, 2.0)] {
+            for logit in [-3.0, 0.2, 2.0] {
+                let [here, near] = [logit, logit + 1e-6].map(|at| shape.support(score, at));
+                let rise = (near.log_likelihood - here.log_likelihood) / 1e-6;
+                assert!((here.slope - rise).abs() < 1e-4, "{shape:?}");
+                assert!((here.information - shape.information(logit)).abs() < 1e-9, "{shape:?}");
+            }
+        }
+    }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::family::NORMAL_METRIC;
 use super::panel::Panel;
 use super::rotation::Rotated;
-use super::{Evidence, Family, FitOptions, Gaussians, Method, Shape, Structure};
+use super::{Family, FitOptions, Gaussians, Method, Shape, Structure, Warning};
 use crate::data::{ItemVerdict, Items, Origin};
 use crate::stats::dot;
 
@@ -17,10 +17,13 @@ pub(crate) fn latent_sd(common: f64) -> f64 {
 
 /// How an estimator stopped.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Convergence {
+#[non_exhaustive]
+pub struct Convergence {
+    /// Whether it met its tolerance, and did not just run out of iterations.
     pub converged: bool,
+    /// The sweeps of variational EM, or the E-steps of marginal likelihood.
     pub iterations: usize,
-    /// The objective after each iteration.
+    /// The objective, which is maximised, after each iteration that was kept.
     pub trace: Vec<f64>,
 }
 
@@ -45,7 +48,7 @@ pub(crate) struct Parameters {
     pub trait_covariance: DMatrix<f64>,
     pub convergence: Convergence,
     pub likelihood: Option<Likelihood>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Parameters {
@@ -114,6 +117,18 @@ impl Parameters {
         // `max` also turns an unknown (NaN) variance into none.
         (self.logit(item, mean), variance.max(0.0))
     }
+}
+
+/// How one number of dimensions did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Evidence {
+    pub dims: usize,
+    /// Nats per held-out response.
+    pub held_out_loss: Option<f64>,
+    /// The fall in that loss from the best row before, and its standard error.
+    pub gain: Option<f64>,
+    pub gain_se: Option<f64>,
+    pub bic: Option<f64>,
 }
 
 /// A constrained structure against an exploratory fit with as many dimensions, on the same hidden cells.

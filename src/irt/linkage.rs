@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use crate::data::Suite;
-use crate::words::{count, list};
 
 /// Blocks are found among about this many evenly spaced items.
 const SAMPLE: usize = 600;
@@ -11,6 +10,15 @@ const SAMPLE: usize = 600;
 const SMALLEST_BLOCK: f64 = 0.03;
 /// Two blocks are well linked by half of the smaller one's models, or by this many.
 const ENOUGH_SHARED: u32 = 50;
+
+/// Two blocks of items that few models, or none, tie together.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ThinLink {
+    /// Each block's benchmarks, and its number of models.
+    pub blocks: [(Vec<String>, usize); 2],
+    /// The models that answered both.
+    pub shared: usize,
+}
 
 struct Block<'a> {
     /// One bit for each model that answered the block's first item.
@@ -27,8 +35,8 @@ fn size(models: &[u64]) -> u32 {
     shared(models, models)
 }
 
-/// Says so when few models tie one part of the suite to the rest.
-pub(super) fn warning(suite: &Suite) -> Option<String> {
+/// Finds a part of the suite that few models tie to the rest.
+pub(crate) fn warning(suite: &Suite) -> Option<ThinLink> {
     if suite.matrix.observed() == suite.models.len() * suite.items.len() {
         return None;
     }
@@ -44,22 +52,10 @@ pub(super) fn warning(suite: &Suite) -> Option<String> {
     }
     let pairs = joined.iter().flat_map(|a| apart.iter().map(move |b| (a, b)));
     let (a, b) = pairs.max_by_key(|(a, b)| shared(&a.models, &b.models))?;
-    let name = |block: &Block| {
-        format!("{} ({})", list(&block.benchmarks, 3), count(size(&block.models) as usize, "model"))
+    let describe = |block: &&Block| {
+        (block.benchmarks.iter().map(|&name| name.into()).collect(), size(&block.models) as usize)
     };
-    if shared(&a.models, &b.models) == 0 {
-        return Some(format!(
-            "two blocks of items are not linked: {} and {} have no model in common, so nothing can be said of how they relate; audit them apart, or run some models on both",
-            name(a),
-            name(b)
-        ));
-    }
-    Some(format!(
-        "two blocks of items are thinly linked: {} and {} have only {} in common. How the blocks relate rests on those alone; run more models on both",
-        name(a),
-        name(b),
-        count(shared(&a.models, &b.models) as usize, "model")
-    ))
+    Some(ThinLink { blocks: [a, b].map(describe), shared: shared(&a.models, &b.models) as usize })
 }
 
 /// The larger groups of items whose sets of models overlap by at least half, smallest first.

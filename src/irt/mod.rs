@@ -1,5 +1,6 @@
 //! Item response theory: families, estimators, rotation, fit statistics and simulation.
 
+mod check;
 pub(crate) mod diagnostics;
 mod dimensions;
 pub(crate) mod em;
@@ -8,7 +9,7 @@ mod family;
 mod fit;
 mod gaussians;
 pub(crate) mod holdout;
-mod linkage;
+pub(crate) mod linkage;
 mod minimise;
 mod options;
 pub(crate) mod panel;
@@ -16,13 +17,15 @@ pub(crate) mod rotation;
 pub(crate) mod simd;
 pub(crate) mod simulate;
 pub(crate) mod variational;
+mod view;
+mod warning;
 
-pub(crate) use dimensions::Evidence;
 pub use estimate::fit;
 pub use family::Family;
 pub(crate) use family::Shape;
-pub use fit::Fit;
-pub(crate) use fit::{Construct, Context, Convergence, Likelihood, Parameters, latent_sd};
+pub(crate) use fit::{Construct, Context, Evidence, Likelihood, Parameters, latent_sd};
+pub use fit::{Convergence, Fit};
 pub(crate) use gaussians::{Gaussians, packed, principal_axes, triangle};
 pub(crate) use options::Design;
 pub use options::{FitOptions, Method, Structure};
+pub(crate) use warning::{Note, Warning, WeakPriors};

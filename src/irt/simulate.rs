@@ -38,40 +38,29 @@ const NOISE: f64 = 0.04;
 const SHARED_LUCK: f64 = 0.9;
 
 /// What to simulate.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug)]
 pub(crate) struct Recipe {
-    /// Number of models
-    #[arg(long, value_name = "N", default_value_t = 100)]
+    /// Number of models.
     pub models: usize,
-    /// Number of items, over 16 benchmarks
-    #[arg(long, value_name = "N", default_value_t = 35_000)]
+    /// Number of items, over 16 benchmarks.
     pub items: usize,
-    /// Correlation of the two traits
-    #[arg(long, value_name = "R", default_value_t = 0.3, allow_negative_numbers = true)]
+    /// Correlation of the two traits.
     pub correlation: f64,
-    /// Response family; rasch has one trait and nothing planted
-    #[arg(long, value_enum, default_value_t)]
+    /// Response family; rasch has one trait and nothing planted.
     pub family: Family,
-    /// Plant no confounded, reversed or noise items
-    #[arg(long)]
+    /// Plant no confounded, reversed or noise items.
     pub clean: bool,
-    /// Draw skewed traits instead of normal ones
-    #[arg(long)]
+    /// Draw skewed traits instead of normal ones.
     pub skewed: bool,
-    /// Guessing floor of every other benchmark
-    #[arg(long, value_name = "P", default_value_t = 0.0)]
+    /// Guessing floor of every other benchmark.
     pub guessing: f64,
-    /// Slope on a nuisance trait that each benchmark has to itself
-    #[arg(long, value_name = "SLOPE", default_value_t = 0.0)]
+    /// Slope on a nuisance trait that each benchmark has to itself.
     pub nuisance: f64,
-    /// Make models in families of N near-twins, listed in models.csv
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    /// Make models in families of N near-twins, listed in models.csv.
     pub twins: usize,
-    /// Share of the cells that are observed
-    #[arg(long, value_name = "SHARE", default_value_t = 1.0)]
+    /// Share of the cells that are observed.
     pub observed: f64,
-    /// Seed of every random choice
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    /// Seed of every random choice.
     pub seed: u64,
 }
 
@@ -157,7 +146,7 @@ impl Recipe {
         let entry = |&(b, k): &(usize, usize)| Item {
             id: format!("{}.{k}", BENCHMARKS[b].0),
             benchmark: BENCHMARKS[b].0.into(),
-            construct: CONSTRUCTS[if self.family == Family::Rasch { 0 } else { BENCHMARKS[b].1 }]
+            construct: CONSTRUCTS[if !self.family.has_slopes() { 0 } else { BENCHMARKS[b].1 }]
                 .into(),
             ..Item::default()
         };
@@ -202,7 +191,7 @@ impl Recipe {
         let (_, own, _, confounded, sign) = BENCHMARKS[b];
         let spread = LogNormal::new(0.0, 0.25).expect("the spread is positive");
         let (slope, intercept) = (1.3 * spread.sample(rng), 0.3 + normal(rng));
-        if self.family == Family::Rasch {
+        if !self.family.has_slopes() {
             return TrueItem {
                 kind: "clean",
                 slopes: [1.0, 0.0],
@@ -235,8 +224,10 @@ impl Recipe {
                     intercept_se: vec![0.0; 4],
                 }
             }
-            _ if self.guessing > 0.0 && b.is_multiple_of(2) => bounded(self.guessing, 1.0),
-            _ => Shape::Logistic,
+            Family::TwoPl if self.guessing > 0.0 && b.is_multiple_of(2) => {
+                bounded(self.guessing, 1.0)
+            }
+            Family::Rasch | Family::TwoPl => Shape::Logistic,
         };
         TrueItem { kind, slopes, intercept, shape }
     }

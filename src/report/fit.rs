@@ -1,6 +1,5 @@
 //! The tables of a fit, and saving it with them.
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use nalgebra::DMatrix;
@@ -117,18 +116,11 @@ impl Fit {
         let (parameters, dims, shapes) =
             (&self.parameters, self.parameters.dims(), &self.parameters.shapes);
         let each = || 0..self.items.len();
-        let mut loadings = parameters.loadings();
-        let mut items = Cow::Borrowed(&parameters.items);
-        if let Some(rotated) = &self.rotated {
-            let mut map = DMatrix::identity(dims + 1, dims + 1);
-            map.view_mut((0, 0), (dims, dims)).copy_from(&rotated.matrix.transpose());
-            items = Cow::Owned(items.mapped(&map));
-            loadings *= &rotated.matrix;
-        }
+        let (items, loadings) = (self.shown_items(), self.shown_loadings());
         let mut table = Table::default();
         table.text("item", self.items.list.iter().map(|item| &item.id));
         table.text("benchmark", self.items.list.iter().map(|item| &item.benchmark));
-        self.intercepts(&mut table);
+        self.intercept_columns(&mut table);
         for k in 0..dims {
             table.estimate(
                 format!("slope_{}", k + 1),
@@ -139,12 +131,12 @@ impl Fit {
             Shape::Bounded { floor, floor_se, ceiling, ceiling_se } => {
                 [(floor, floor_se), (ceiling, ceiling_se)]
             }
-            _ => [(0.0, 0.0), (1.0, 0.0)],
+            Shape::Logistic | Shape::Graded { .. } => [(0.0, 0.0), (1.0, 0.0)],
         };
-        if matches!(self.family, crate::Family::ThreePl | crate::Family::FourPl) {
+        if self.family.has_floor() {
             table.estimate("guessing", each().map(|i| bounds(i)[0]));
         }
-        if self.family == crate::Family::FourPl {
+        if self.family.has_ceiling() {
             table.estimate("ceiling", each().map(|i| bounds(i)[1]));
         }
         for (k, column) in loadings.column_iter().enumerate() {
@@ -155,19 +147,16 @@ impl Fit {
             [only] => *only,
             slopes => dot(slopes, slopes).sqrt(),
         };
-        let centre = |i: usize| match &shapes[i] {
-            Shape::Graded { offsets, .. } => parameters.intercept(i) + crate::stats::mean(offsets),
-            _ => parameters.intercept(i),
-        };
-        table.number("difficulty", each().map(|i| -centre(i) / discrimination(i)));
+        let intercepts = self.intercepts();
+        table.number("difficulty", each().map(|i| -intercepts[i] / discrimination(i)));
         table.number("discrimination", each().map(discrimination));
         table
     }
 
-    fn intercepts(&self, table: &mut Table) {
+    fn intercept_columns(&self, table: &mut Table) {
         let (parameters, each) = (&self.parameters, || 0..self.items.len());
         let plain = |i: usize| (parameters.intercept(i), parameters.items.se(i, parameters.dims()));
-        if self.family != crate::Family::Graded {
+        if !self.family.takes_ratings() {
             table.estimate("intercept", each().map(plain));
             return;
         }
@@ -175,7 +164,7 @@ impl Fit {
             Shape::Graded { offsets, intercept_se, .. } => {
                 offsets.get(k).map(|offset| (parameters.intercept(i) + offset, intercept_se[k]))
             }
-            _ => (k == 0).then(|| plain(i)),
+            Shape::Logistic | Shape::Bounded { .. } => (k == 0).then(|| plain(i)),
         };
         for k in (0..).take_while(|&k| each().any(|i| threshold(i, k).is_some())) {
             table.estimate(
@@ -198,10 +187,7 @@ impl Fit {
 
     /// Adds `trait_1`... (after rotation) and `trait_<construct>`, for the given entries of `traits`.
     pub(crate) fn trait_columns(&self, table: &mut Table, traits: &Gaussians, rows: &[usize]) {
-        let inverse =
-            self.rotated.as_ref().and_then(|rotated| rotated.matrix.clone().try_inverse());
-        let shown =
-            inverse.map_or(Cow::Borrowed(traits), |inverse| Cow::Owned(traits.mapped(&inverse)));
+        let shown = self.shown_traits(traits);
         for k in 0..traits.size {
             table.estimate(
                 format!("trait_{}", k + 1),

@@ -1,14 +1,14 @@
 //! A fit in a few lines of the terminal.
 
-use clap::ValueEnum;
+use serde::Serialize;
 
 use super::terminal::paragraph;
 use crate::irt::{Family, Fit, Method, Structure};
 use crate::words::{count, list};
 
-/// The name by which the command line knows a choice.
-pub(super) fn option_name(value: &impl ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+/// The name by which saved fits and the command line know a choice.
+pub(super) fn option_name(choice: &impl Serialize) -> String {
+    serde_json::json!(choice).as_str().unwrap_or_default().into()
 }
 
 impl Fit {
@@ -53,7 +53,9 @@ impl Fit {
         let family = match self.family {
             Family::Rasch => "Rasch".into(),
             Family::Graded => "graded response".into(),
-            other => option_name(&other).to_uppercase(),
+            Family::TwoPl | Family::ThreePl | Family::FourPl => {
+                option_name(&self.family).to_uppercase()
+            }
         };
         let structure = if self.structure == Structure::Exploratory {
             String::new()

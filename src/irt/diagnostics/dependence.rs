@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::Allowed;
+use super::caveat::{Allowed, Obstacle};
 use super::items::Response;
 use super::tails::{adjusted, cautious_logit, surprise};
 use crate::data::Suite;
@@ -13,7 +13,6 @@ use crate::error::Result;
 use crate::irt::Parameters;
 use crate::observer::Observer;
 use crate::stats::correlation;
-use crate::words::count;
 
 /// How many partners each item keeps from the scan.
 const PARTNERS: usize = 4;
@@ -191,10 +190,7 @@ pub(super) fn find(
         (0..suite.items.len()).filter(|&i| !suite.matrix.is_constant(i)).collect();
     let (size, models) = (items.len() as f64, suite.models.len() as f64);
     if size * models > MOST_CELLS || size * size * models > MOST_PRODUCTS {
-        return Ok(Err(format!(
-            "{} are too many with this many models; choose benchmarks with --include",
-            count(items.len(), "item")
-        )));
+        return Ok(Err(Obstacle::ManyPairs { items: items.len() }));
     }
     let blocks: Vec<_> =
         items.par_chunks(BLOCK).map(|some| standardised(suite, parameters, some)).collect();

@@ -6,12 +6,11 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 use statrs::function::erf::erfc;
 
-use super::Allowed;
+use super::caveat::{Allowed, Caveat, Obstacle};
 use super::items::Response;
 use super::tails::{adjusted, cautious_logit, surprise};
 use crate::data::Suite;
 use crate::irt::{Parameters, Shape};
-use crate::words::{count, list};
 
 /// The fewest models on either side of a comparison.
 const FEWEST: usize = 3;
@@ -41,17 +40,13 @@ pub(crate) struct Dif {
 }
 
 impl Dif {
-    pub(super) fn warning(&self) -> Option<String> {
-        let small = (!self.too_small.is_empty()).then(|| {
-            format!(
-                "groups of fewer than {FEWEST} models count only as others ({})",
-                list(&self.too_small, 5)
-            )
-        });
-        let unstated = (self.unstated > 0)
-            .then(|| format!("{} with no value took no part", count(self.unstated, "model")));
-        let parts: Vec<String> = small.into_iter().chain(unstated).collect();
-        (!parts.is_empty()).then(|| format!("--dif {}: {}", self.column, parts.join("; ")))
+    pub(super) fn warning(&self) -> Option<Caveat> {
+        (!self.too_small.is_empty() || self.unstated > 0).then(|| Caveat::Ungrouped {
+            column: self.column.clone(),
+            too_small: self.too_small.clone(),
+            fewest: FEWEST,
+            unstated: self.unstated,
+        })
     }
 }
 
@@ -223,9 +218,7 @@ pub(super) fn test(suite: &Suite, parameters: &Parameters, column: &str) -> Allo
     let groups: Vec<usize> =
         (0..if names.len() == 2 { 1 } else { names.len() }).filter(comparable).collect();
     if groups.is_empty() {
-        return Err(format!(
-            "no value of {column:?} has at least {FEWEST} models with it and {FEWEST} with another"
-        ));
+        return Err(Obstacle::SmallGroups { column: column.into(), fewest: FEWEST });
     }
 
     let varying =

@@ -4,12 +4,11 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 use statrs::distribution::{Discrete, Poisson};
 
-use super::Allowed;
+use super::caveat::{Allowed, Obstacle};
 use super::population::{Free, Population};
 use super::tails::ChiSquare;
-use crate::irt::{Family, Structure};
+use crate::irt::Structure;
 use crate::stats::dot;
-use crate::words::count;
 
 /// The moments' covariance matrix grows with the fourth power of this.
 const MOST_ITEMS: usize = 70;
@@ -55,7 +54,7 @@ fn integral<'a>(weights: &[f64], factors: impl Iterator<Item = &'a Vec<f64>>) ->
 pub(super) fn test(population: &Population) -> Allowed<M2> {
     let (items, models) = (population.items.len(), population.models());
     if items > MOST_ITEMS {
-        return Err(format!("it takes at most {MOST_ITEMS} items, and there are {items}"));
+        return Err(Obstacle::ManyItems { items, most: MOST_ITEMS });
     }
     let moments: Vec<Moment> =
         (0..items).flat_map(|i| (0..=i).map(move |j| (i, (j < i).then_some(j)))).collect();
@@ -70,7 +69,7 @@ pub(super) fn test(population: &Population) -> Allowed<M2> {
     let rank = derivatives.ncols()
         - if population.fit.structure == Structure::Exploratory { turns } else { 0 };
     if rank >= moments.len() {
-        return Err(format!("{} leave it no degrees of freedom", count(items, "item")));
+        return Err(Obstacle::NoDegreesOfFreedom { items });
     }
     let observed = |&(i, j): &Moment| {
         let product =
@@ -86,14 +85,14 @@ pub(super) fn test(population: &Population) -> Allowed<M2> {
         let mut derivatives = root.solve_lower_triangular(&derivatives)?;
         derivatives.column_iter_mut().for_each(|mut column| column /= column.norm().max(1e-300));
         // Turning exploratory traits changes no moment, so those directions have no length.
-        let axes = crate::irt::rotation::principal_axes(&derivatives);
+        let axes = crate::irt::rotation::principal_turn(&derivatives);
         let basis = (derivatives * axes.columns(0, rank)).qr().q();
         ChiSquare::new(
             models as f64 * (residuals.norm_squared() - basis.tr_mul(&residuals).norm_squared()),
             moments.len() - rank,
         )
     };
-    let test = unexplained().ok_or("the fit makes some items copies of each other")?;
+    let test = unexplained().ok_or(Obstacle::CopiedItems)?;
     let rmsea = |excess: f64| (excess.max(0.0) / (test.df * (models - 1)) as f64).sqrt();
     let rmsea_interval = (rmsea(noncentrality(test, 0.05)), rmsea(noncentrality(test, 0.95)));
     Ok(M2 { test, models, rmsea: rmsea(test.value - test.df as f64), rmsea_interval })
@@ -159,7 +158,7 @@ fn derivatives(
         columns.extend(population.free(item).into_iter().map(effect));
     }
     let estimated = |&(r, c): &(usize, usize)| {
-        fit.family == Family::Rasch || (fit.structure == Structure::Confirmatory && r != c)
+        !fit.family.has_slopes() || (fit.structure == Structure::Confirmatory && r != c)
     };
     for (r, c) in
         (0..covariance.nrows()).flat_map(|r| (0..=r).map(move |c| (r, c))).filter(estimated)

@@ -1,5 +1,6 @@
 //! Item analysis and fit statistics.
 
+mod caveat;
 mod dependence;
 mod dif;
 mod items;
@@ -8,6 +9,7 @@ mod population;
 mod sx2;
 pub(crate) mod tails;
 
+pub(crate) use caveat::{Caveat, Obstacle, Statistic};
 pub(crate) use dependence::{Dependence, Relation};
 pub(crate) use dif::Dif;
 pub(crate) use items::ItemStatistics;
@@ -20,24 +22,21 @@ use crate::data::Suite;
 use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::words::list;
+use caveat::Allowed;
 use population::Population;
 
 const FDR: f64 = 0.1;
 
 /// Which of the costly statistics to compute. The default is none of them.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug)]
 pub(crate) struct AnalysisOptions {
-    /// Test the fit of each item (S-X2) and of the whole (M2, RMSEA); needs many models and few items
-    #[arg(long)]
+    /// S-X2 and M2.
     pub item_fit: bool,
-    /// Find near-duplicate and locally dependent items (Q3)
-    #[arg(long)]
+    /// Q3.
     pub dependence: bool,
-    /// Find items that favour a group of models, by this column of the model table
-    #[arg(long, value_name = "COLUMN")]
+    /// The column of the model table whose groups are compared.
     pub dif: Option<String>,
     /// The false discovery rate of each list of findings.
-    #[arg(skip = FDR)]
     pub fdr: f64,
 }
 
@@ -72,14 +71,11 @@ pub(crate) struct Analysis {
     pub dependence: Option<Dependence>,
     pub dif: Option<Dif>,
     pub fdr: f64,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Caveat>,
 }
 
-/// A statistic, or the reason why this data does not allow it.
-type Allowed<T> = std::result::Result<T, String>;
-
-fn allowed<T>(name: &str, outcome: Allowed<T>, warnings: &mut Vec<String>) -> Option<T> {
-    outcome.map_err(|reason| warnings.push(format!("{name} was not computed: {reason}"))).ok()
+fn allowed<T>(name: Statistic, outcome: Allowed<T>, warnings: &mut Vec<Caveat>) -> Option<T> {
+    outcome.map_err(|obstacle| warnings.push(Caveat::NotComputed(name, obstacle))).ok()
 }
 
 /// Analyses the items of a suite under its fit.
@@ -98,24 +94,23 @@ pub(crate) fn analyse(
     if options.item_fit {
         observer.step("testing the fit")?;
         if let Some(population) =
-            allowed("item fit (S-X2, M2)", Population::new(suite, fit), &mut warnings)
+            allowed(Statistic::ItemFit, Population::new(suite, fit), &mut warnings)
         {
             warnings.extend(population.warning(suite));
             score_fit = Some(sx2::test(&population, suite.items.len(), fdr));
-            m2 = allowed("M2", m2::test(&population), &mut warnings);
+            m2 = allowed(Statistic::M2, m2::test(&population), &mut warnings);
         }
     }
     if options.dependence {
-        dependence =
-            allowed("Q3", dependence::find(suite, parameters, fdr, observer)?, &mut warnings);
+        dependence = allowed(
+            Statistic::Q3,
+            dependence::find(suite, parameters, fdr, observer)?,
+            &mut warnings,
+        );
     }
     if let Some(column) = &options.dif {
         observer.step("comparing groups of models")?;
-        dif = allowed(
-            "the comparison of groups",
-            dif::test(suite, parameters, column),
-            &mut warnings,
-        );
+        dif = allowed(Statistic::Dif, dif::test(suite, parameters, column), &mut warnings);
         warnings.extend(dif.as_ref().and_then(Dif::warning));
     }
     Ok(Analysis { items, score_fit, m2, dependence, dif, fdr, warnings })

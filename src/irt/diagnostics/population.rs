@@ -3,11 +3,10 @@
 use nalgebra::DMatrix;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::Allowed;
+use super::caveat::{Allowed, Caveat, Obstacle};
 use crate::data::Suite;
 use crate::irt::em::grid::Grid;
-use crate::irt::{Family, Fit, Shape, Structure};
-use crate::words::{count, thousands};
+use crate::irt::{Fit, Shape, Structure};
 
 /// The distribution of the total score costs more than the square of this.
 const MOST_STEPS: usize = 400;
@@ -75,21 +74,15 @@ impl<'a> Population<'a> {
             (0..suite.items.len()).filter(|&i| !suite.matrix.is_constant(i)).collect();
         let highest: usize = items.iter().map(|&i| steps(&shapes[i])).sum();
         if highest > MOST_STEPS {
-            return Err(format!(
-                "it needs a total score of at most {MOST_STEPS} points, and these items give {}; infit and outfit have no such limit",
-                thousands(highest)
-            ));
+            return Err(Obstacle::LongTotal { points: highest, most: MOST_STEPS });
         }
         let row = |m: usize| -> Option<Vec<usize>> {
             items.iter().map(|&i| outcome(&shapes[i], suite.matrix.get(m, i)?.score)).collect()
         };
         let rows: Vec<Vec<usize>> = (0..suite.models.len()).filter_map(row).collect();
         if rows.len() < FEWEST_MODELS || items.len() < 3 {
-            return Err(format!(
-                "it needs 3 items and {FEWEST_MODELS} models with a whole score on every item, and there are {} and {}",
-                count(items.len(), "item"),
-                count(rows.len(), "such model"),
-            ));
+            let (items, models) = (items.len(), rows.len());
+            return Err(Obstacle::FewCompleteRows { items, models, fewest: FEWEST_MODELS });
         }
         let outcomes = (0..items.len()).map(|j| rows.iter().map(|row| row[j]).collect()).collect();
         let (standard, weights) = nodes(fit.parameters.dims());
@@ -100,11 +93,9 @@ impl<'a> Population<'a> {
         self.outcomes[0].len()
     }
 
-    pub fn warning(&self, suite: &Suite) -> Option<String> {
+    pub fn warning(&self, suite: &Suite) -> Option<Caveat> {
         let left_out = suite.models.len() - self.models();
-        (left_out > 0).then(|| {
-            format!("S-X2 and M2 leave out {} with a missing or fractional score, and assume that the rest are typical", count(left_out, "model"))
-        })
+        (left_out > 0).then_some(Caveat::IncompleteRows(left_out))
     }
 
     /// The traits at every node (traits x nodes), when they have this covariance.
@@ -147,7 +138,7 @@ impl<'a> Population<'a> {
     pub fn free(&self, item: usize) -> Vec<Free> {
         let parameters = &self.fit.parameters;
         let estimated = |&k: &usize| match self.fit.structure {
-            _ if self.fit.family == Family::Rasch => false,
+            _ if !self.fit.family.has_slopes() => false,
             Structure::Exploratory => true,
             _ => parameters.slopes(item)[k].abs() > 1e-6,
         };

@@ -21,11 +21,11 @@ use self::model::{FLOOR_PRIOR, INTERCEPT_PRIOR, Item, Model, SLIP_PRIOR, SLOPE_P
 use self::patterns::Patterns;
 pub(crate) use self::place::place;
 use self::search::State;
-use super::{Design, Family, Gaussians, Likelihood, Parameters};
+use super::{Design, Gaussians, Likelihood, Parameters, Warning, WeakPriors};
 use crate::data::Suite;
 use crate::error::{Error, Result};
 use crate::observer::Observer;
-use crate::words::{count, list};
+use crate::words::count;
 
 /// A parameter with a larger standard error than this is not determined by the data.
 const UNDETERMINED_SE: f64 = 25.0;
@@ -134,85 +134,57 @@ fn answered(suite: &Suite, model: &Model) -> Vec<bool> {
     answered
 }
 
-fn omissions(suite: &Suite, model: &Model, answered: &[bool]) -> Vec<String> {
-    let mut warnings = Vec::new();
+fn omissions(suite: &Suite, model: &Model, answered: &[bool]) -> Vec<Warning> {
     let left_out = |i: &usize| model.items.binary_search_by_key(i, |item| item.column).is_err();
-    let constant: Vec<_> =
-        (0..suite.items.len()).filter(left_out).map(|i| &suite.items.list[i].id).collect();
-    if !constant.is_empty() {
-        warnings.push(format!(
-            "{} with only one score, or none, cannot be estimated and took no part in the likelihood: {}",
-            count(constant.len(), "item"),
-            list(&constant, 5)
-        ));
-    }
-    let silent: Vec<_> =
-        suite.models.names.iter().zip(answered).filter(|m| !m.1).map(|m| m.0).collect();
-    if !silent.is_empty() {
-        warnings.push(format!(
-            "{} answered no item that was fitted, and got the average traits: {}",
-            count(silent.len(), "model"),
-            list(&silent, 5)
-        ));
-    }
-    warnings
-}
-
-fn prior_warnings(suite: &Suite, model: &Model, design: &Design) -> Vec<String> {
-    let curve =
-        format!("slopes N(0, {}^2), intercept N(0, {}^2)", SLOPE_PRIOR.1, INTERCEPT_PRIOR.1);
-    let on_logit = |name, (mean, sd)| format!("logit of {name} N({mean}, {sd}^2)");
-    let mut asymptote = on_logit("guessing", FLOOR_PRIOR);
-    if design.family == Family::FourPl {
-        asymptote = format!("{asymptote}, {}", on_logit("slipping", SLIP_PRIOR));
-    }
-    if design.prior {
-        return vec![format!(
-            "as asked, every item has a weak prior ({curve}; where estimated, {asymptote}), so the log-likelihood is below its maximum"
-        )];
-    }
-    let warning = |applies: fn(&Item) -> bool, what: &str, prior: &str| {
-        let ids: Vec<_> = model
-            .items
-            .iter()
-            .filter(|i| applies(i))
-            .map(|i| &suite.items.list[i.column].id)
-            .collect();
-        (!ids.is_empty()).then(|| {
-            format!("the data does not pin down the {what} of {}, so a weak prior ({prior}) was used for {}", count(ids.len(), "item"), list(&ids, 5))
-        })
-    };
-    let bounded = |item: &Item| {
-        item.anchored && matches!(item.kind, Kind::Binary { .. }) && item.kind.extras() > 0
-    };
-    [warning(|item| item.restrained, "curve", &curve), warning(bounded, "asymptotes", &asymptote)]
+    let constant = (0..suite.items.len()).filter(left_out).map(|i| &suite.items.list[i].id);
+    let silent = suite.models.names.iter().zip(answered).filter(|m| !m.1).map(|m| m.0);
+    [some(constant).map(Warning::ConstantItems), some(silent).map(Warning::SilentModels)]
         .into_iter()
         .flatten()
         .collect()
 }
 
-fn fit_warnings(parameters: &Parameters, state: &State) -> Vec<String> {
+/// The names, unless there are none.
+fn some<'a>(names: impl Iterator<Item = &'a String>) -> Option<Vec<String>> {
+    Some(names.cloned().collect::<Vec<_>>()).filter(|names| !names.is_empty())
+}
+
+fn prior_warnings(suite: &Suite, model: &Model, design: &Design) -> Vec<Warning> {
+    let priors = WeakPriors {
+        slope: SLOPE_PRIOR,
+        intercept: INTERCEPT_PRIOR,
+        floor: FLOOR_PRIOR,
+        slip: design.family.has_ceiling().then_some(SLIP_PRIOR),
+    };
+    if design.prior {
+        return vec![Warning::PriorsAsked(priors)];
+    }
+    let ids = |applies: fn(&Item) -> bool| {
+        some(model.items.iter().filter(|i| applies(i)).map(|i| &suite.items.list[i.column].id))
+    };
+    let bounded = |item: &Item| {
+        item.anchored && matches!(item.kind, Kind::Binary { .. }) && item.kind.extras() > 0
+    };
+    [
+        ids(|item| item.restrained).map(|ids| Warning::LooseCurves(ids, priors)),
+        ids(bounded).map(|ids| Warning::LooseAsymptotes(ids, priors)),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+fn fit_warnings(parameters: &Parameters, state: &State) -> Vec<Warning> {
     let mut warnings = Vec::new();
     if !parameters.convergence.converged {
-        let iterations = count(parameters.convergence.iterations, "iteration");
-        warnings.push(format!(
-            "the fit had not converged after {iterations}; raise --max-iterations, or ask for fewer dimensions"
-        ));
+        warnings.push(Warning::OutOfIterations(parameters.convergence.iterations));
     }
     if state.grid.coarseness > COARSE {
-        warnings.push(
-            "the traits are measured more finely than the quadrature grid can follow in this many \
-             dimensions, so the estimates are approximate; --method variational has no grid"
-                .to_owned(),
-        );
+        warnings.push(Warning::CoarseGrid);
     }
     for (j, k) in (1..parameters.dims()).flat_map(|k| (0..k).map(move |j| (j, k))) {
         if parameters.trait_covariance[(j, k)].abs() > 0.99 {
-            warnings.push(format!(
-                "traits {} and {} correlate almost perfectly: the data shows one trait, not two",
-                j + 1,
-                k + 1
-            ));
+            warnings.push(Warning::MergedTraits(j, k));
         }
     }
     warnings

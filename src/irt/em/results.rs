@@ -5,7 +5,7 @@ use nalgebra::{DMatrix, DVector};
 use super::curve::{Kind, asymptotes};
 use super::model::{Item, Model, Traits};
 use crate::data::Suite;
-use crate::irt::rotation::principal_axes;
+use crate::irt::rotation::principal_turn;
 use crate::irt::{Convergence, Family, Gaussians, Parameters, Shape};
 use crate::stats::{logit, mean};
 
@@ -98,7 +98,7 @@ pub(super) fn parameters(
     let mut items = Gaussians::zeros(size, dims + 1);
     let mut shapes = vec![Shape::Logistic; size];
     let mut fitted = model.items.iter().zip(&model.free).zip(covariances).peekable();
-    let scale = (family == Family::Graded).then(|| rating_scale(model));
+    let scale = (family.takes_ratings()).then(|| rating_scale(model));
     for (column, shape) in shapes.iter_mut().enumerate() {
         if let Some(((item, free), covariance)) =
             fitted.next_if(|((item, _), _)| item.column == column)
@@ -108,7 +108,7 @@ pub(super) fn parameters(
             *shape = own;
         } else {
             (items.mean_mut(column)[dims], *shape) = constant(suite, column, scale);
-            items.mean_mut(column)[0] = if family == Family::Rasch { 1.0 } else { 0.0 };
+            items.mean_mut(column)[0] = if !family.has_slopes() { 1.0 } else { 0.0 };
             items.covariance_mut(column).fill(f64::NAN);
         }
     }
@@ -124,7 +124,7 @@ pub(super) fn parameters(
     };
     let loadings = parameters.loadings();
     let mut axes = match model.traits {
-        Traits::Exploratory => principal_axes(&loadings),
+        Traits::Exploratory => principal_turn(&loadings),
         _ => DMatrix::identity(dims, dims),
     };
     for (k, column) in (&loadings * &axes).column_iter().enumerate() {

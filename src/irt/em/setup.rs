@@ -70,8 +70,7 @@ fn item(suite: &Suite, column: usize, design: &Design) -> Result<Item> {
         totals = vec![all - right, right];
     }
     let loads = |k: &usize| design.pattern.as_ref().is_none_or(|p| p[column * design.dims + k]);
-    let traits =
-        (0..design.dims).filter(|_| design.family != Family::Rasch).filter(loads).collect();
+    let traits = (0..design.dims).filter(|_| design.family.has_slopes()).filter(loads).collect();
     Ok(Item {
         column,
         kind,
@@ -92,11 +91,11 @@ pub(super) fn model(suite: &Suite, design: &Design) -> Result<Model> {
         ))
         .help(USE_VARIATIONAL));
     }
-    let traits = match (design.family, design.structure) {
-        (Family::Rasch, _) if dims > 1 => {
+    let traits = match (design.family.has_slopes(), design.structure) {
+        (false, _) if dims > 1 => {
             return Err(Error::fit("the Rasch family has one dimension").help("use --family 2pl"));
         }
-        (Family::Rasch, _) => Traits::Scaled,
+        (false, _) => Traits::Scaled,
         (_, Structure::Exploratory) => Traits::Exploratory,
         (_, Structure::Confirmatory) => Traits::Correlated,
         (_, Structure::Bifactor) => Traits::Uncorrelated,

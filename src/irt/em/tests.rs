@@ -118,7 +118,7 @@ fn every_family_recovers_its_parameters() {
         (0..30).map(|i| (fit.intercept(i) - intercept(i)) / fit.items.se(i, 1)),
         "Rasch",
     );
-    assert_eq!(fit.warnings, [""; 0]);
+    assert_eq!(fit.warnings, []);
 }
 
 #[test]
@@ -240,7 +240,7 @@ fn degenerate_items_and_models_are_reported_and_finite() {
     for family in [Family::TwoPl, Family::Graded, Family::ThreePl] {
         // Item 10 repeats item 0, so the slopes of both have no maximum.
         let fit = fitted(&suite(Matrix::from_fn(400, 11, score)), &design(family, 1));
-        let said = fit.warnings.join("\n");
+        let said = fit.warnings.iter().map(|w| w.to_string() + "\n").collect::<String>();
         assert!(
             said.contains("i8 and i9") && said.contains("m0") && said.contains("weak prior"),
             "{said}"

@@ -21,7 +21,7 @@ const STARTS: u64 = 16;
 const SAMPLE: usize = 600;
 
 /// How the loadings of an exploratory fit are rotated.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Rotation {
@@ -103,7 +103,7 @@ pub(crate) fn rotate(
 }
 
 /// The orthogonal matrix that turns loadings to their principal axes, largest first.
-pub(crate) fn principal_axes(loadings: &DMatrix<f64>) -> DMatrix<f64> {
+pub(crate) fn principal_turn(loadings: &DMatrix<f64>) -> DMatrix<f64> {
     super::principal_axes(loadings.tr_mul(loadings)).1
 }
 
@@ -183,7 +183,7 @@ fn arrange(
         let unnamed: Vec<usize> = (0..dims).filter(|&k| own(k).is_empty()).collect();
         if unnamed.len() > 1 {
             let spare = matrix.select_columns(&unnamed);
-            let turned = &spare * principal_axes(&(loadings * &spare));
+            let turned = &spare * principal_turn(&(loadings * &spare));
             unnamed
                 .iter()
                 .zip(turned.column_iter())

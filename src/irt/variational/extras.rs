@@ -5,8 +5,8 @@ use nalgebra::{DMatrix, DVector};
 use super::link::Link;
 use super::problem::Problem;
 use super::side::Side;
+use crate::irt::Shape;
 use crate::irt::simd::{LANES, Lanes};
-use crate::irt::{Family, Shape};
 use crate::stats::{logistic, logit};
 
 /// How many answers a group's typical floor or ceiling is worth to one item. A weaker tie lets
@@ -49,7 +49,7 @@ pub(super) fn of_shape(shape: &Shape, link: Link) -> Vec<f64> {
 
 /// Moves the mean of each item's offsets into its intercept, as the updates assume.
 pub(super) fn centre_thresholds(problem: &Problem, items: &mut Side) {
-    for unit in (0..items.count).filter(|_| problem.family == Family::Graded) {
+    for unit in (0..items.count).filter(|_| problem.family.takes_ratings()) {
         let mut extras = items.extras(unit);
         let top = extras[0].round() as usize;
         let centre = crate::stats::mean(&extras[1..=top]);
@@ -130,7 +130,7 @@ pub(super) fn update(problem: &Problem, items: &mut Side, statistics: &[Lanes]) 
         match problem.link {
             Link::Logistic => {}
             Link::Bounded => {
-                for k in 0..if problem.family == Family::FourPl { 2 } else { 1 } {
+                for k in 0..if problem.family.has_ceiling() { 2 } else { 1 } {
                     let free: Vec<usize> = group
                         .units
                         .clone()

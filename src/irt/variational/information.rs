@@ -20,13 +20,13 @@ pub(super) fn widen_errors(
 
     parameters: &mut Parameters,
 ) -> Option<()> {
-    let panel = Panel { problem, traits: &parameters.traits };
+    let respondents = Respondents { problem, traits: &parameters.traits };
     for prior in priors.iter().filter(|_| problem.link != Link::Logistic) {
         let widened = |unit: usize| {
             let item = problem.items[unit];
             let (mean, mut shape) =
                 (parameters.items.mean(item).to_vec(), parameters.shapes[item].clone());
-            let covariance = panel.covariance(unit, &mean, &mut shape, prior)?;
+            let covariance = respondents.covariance(unit, &mean, &mut shape, prior)?;
             Some((item, mean, covariance, shape))
         };
         for (item, mean, covariance, shape) in
@@ -40,13 +40,13 @@ pub(super) fn widen_errors(
 }
 
 /// What the information of every item is taken at.
-struct Panel<'a> {
+struct Respondents<'a> {
     problem: &'a Problem<'a>,
     /// In the suite's order.
     traits: &'a Gaussians,
 }
 
-impl Panel<'_> {
+impl Respondents<'_> {
     /// The covariance of a unit's slopes and intercept. Fills in the standard errors of `shape`.
     fn covariance(
         &self,

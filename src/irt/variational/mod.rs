@@ -23,7 +23,7 @@ mod tiles;
 use nalgebra::{DMatrix, DVector};
 
 use super::holdout::Holdout;
-use super::{Convergence, Design, Family, Gaussians, Parameters, Shape, Structure};
+use super::{Convergence, Design, Gaussians, Parameters, Shape, Structure};
 use crate::data::Suite;
 use crate::error::{Error, Result};
 use crate::observer::Observer;
@@ -157,7 +157,7 @@ impl<'a> Estimator<'a> {
 /// Turns exploratory traits to the principal axes of the standardised loadings, largest first, and
 /// signs every trait so that a model higher on it does better on the whole.
 fn orient(problem: &Problem, state: &mut State) -> Option<()> {
-    if problem.family == Family::Rasch {
+    if !problem.family.has_slopes() {
         return Some(());
     }
     let dims = state.dims();

@@ -42,11 +42,8 @@ impl<'a> Problem<'a> {
         for (unit, &model) in models.iter().enumerate() {
             places[model] = Some(unit as u32);
         }
-        let scales = if design.family == Family::Graded {
-            rating_scales(suite)?
-        } else {
-            Default::default()
-        };
+        let scales =
+            if design.family.takes_ratings() { rating_scales(suite)? } else { Default::default() };
         let link = match design.family {
             Family::Rasch | Family::TwoPl => Link::Logistic,
             Family::ThreePl | Family::FourPl => Link::Bounded,
@@ -84,12 +81,12 @@ impl<'a> Problem<'a> {
     /// A unit's floor and ceiling, where they are not estimated.
     pub fn fixed_bounds(&self, unit: usize) -> [Option<f64>; 2] {
         let choices = self.suite.items.list[self.items[unit]].choices.filter(|&n| n > 1);
-        [choices.map(|n| 1.0 / f64::from(n)), (self.family != Family::FourPl).then_some(1.0)]
+        [choices.map(|n| 1.0 / f64::from(n)), (!self.family.has_ceiling()).then_some(1.0)]
     }
 
     /// Packs the cells for which `keep(model, item)` holds.
     pub fn pack(&self, keep: impl Fn(usize, usize) -> bool + Sync) -> Tiles {
-        let graded = self.family == Family::Graded;
+        let graded = self.family.takes_ratings();
         let recode = |model: usize, item: usize, mut cell: Cell| {
             if graded {
                 cell.score =
@@ -122,7 +119,7 @@ fn grouped(suite: &Suite, design: &Design, scale_of: &[usize]) -> (Vec<usize>, V
     let (mut items, mut groups) = (Vec::with_capacity(list.len()), Vec::new());
     for ((_, pattern, _), mut members) in members {
         members.sort_unstable_by_key(|&i| (&list[i].id, &list[i].benchmark));
-        let slopes = if design.family == Family::Rasch {
+        let slopes = if !design.family.has_slopes() {
             Some(vec![false])
         } else {
             pattern.map(<[bool]>::to_vec)

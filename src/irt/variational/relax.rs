@@ -49,7 +49,7 @@ pub(crate) fn relax(
     observer: &dyn Observer,
 ) -> Result<Relaxed> {
     let dims = fit.parameters.dims();
-    let family = if fit.family == Family::Rasch { Family::TwoPl } else { fit.family };
+    let family = if fit.family.has_slopes() { fit.family } else { Family::TwoPl };
     let mut problem =
         Problem::new(suite, &Design::exploratory(family, dims), sample.models.to_vec())?;
     problem.weigh(sample.weights);
@@ -101,7 +101,7 @@ fn resume(problem: &Problem, fit: &Fit) -> State {
         }
         // Marginal likelihood leaves out the ratings that nobody gave, so its scale can differ.
         let shape = &parameters.shapes[item];
-        if fit.family != Family::Graded
+        if !fit.family.takes_ratings()
             || matches!(shape, Shape::Graded { levels, .. } if levels == problem.levels(item))
         {
             state.items.set_extras(unit, &extras::of_shape(shape, problem.link));

@@ -145,7 +145,7 @@ fn gram_times(items: &[Residuals], basis: &DMatrix<f64>) -> DMatrix<f64> {
 
 /// Gives each fixed slope its value and no variance: 1 under Rasch, and otherwise 0.
 fn constrain(problem: &Problem, items: &mut Side) {
-    let value = f32::from(problem.family == crate::irt::Family::Rasch);
+    let value = f32::from(!problem.family.has_slopes());
     for group in &problem.groups {
         for (k, _) in group.slopes.iter().flatten().enumerate().filter(|(_, free)| !**free) {
             for unit in group.units.clone() {

@@ -9,7 +9,7 @@ use super::problem::Problem;
 use super::side::Side;
 use super::step::{Outcome, Pace, Prior, half_sweep};
 use super::tiles::Tiles;
-use crate::irt::{Family, Structure};
+use crate::irt::Structure;
 
 /// Every posterior. The priors are not kept, since they follow from these.
 #[derive(Clone, Debug)]
@@ -121,8 +121,7 @@ impl<'a> Sweeper<'a> {
     /// The covariance of the traits in the population: learned for Rasch and confirmatory fits.
     pub fn trait_covariance(&self, state: &State) -> DMatrix<f64> {
         let (dims, count) = (state.dims(), state.models.count);
-        if self.problem.family == Family::Rasch || self.problem.structure == Structure::Confirmatory
-        {
+        if !self.problem.family.has_slopes() || self.problem.structure == Structure::Confirmatory {
             state.models.moments(0..count).1.view((0, 0), (dims, dims)) / count as f64
         } else {
             DMatrix::identity(dims, dims)
@@ -166,7 +165,7 @@ impl<'a> Sweeper<'a> {
         let total = second[(dims, dims)];
         let centre = second.column(dims).rows(0, dims) / total;
         let scatter = second.view((0, 0), (dims, dims)) - total * &centre * centre.transpose();
-        let scale = if self.problem.family == Family::Rasch {
+        let scale = if !self.problem.family.has_slopes() {
             DMatrix::identity(dims, dims)
         } else if self.problem.structure == Structure::Exploratory {
             // The symmetric root turns the axes as little as possible, so successive states stay comparable.

@@ -1,6 +1,8 @@
 //! From typed reasons, findings and remarks to English. Nothing above this folder builds such a sentence.
 
+mod bank;
 mod findings;
+mod fit;
 mod panel;
 mod reliability;
 pub(super) mod verdicts;

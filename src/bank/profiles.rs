@@ -59,7 +59,7 @@ pub(super) struct Profile {
 }
 
 /// Every item of a bank, described linearly.
-pub(super) struct Panel {
+pub(super) struct Profiles {
     pub items: Vec<Profile>,
     pub subsets: usize,
 }
@@ -83,7 +83,7 @@ impl Spread {
             let p = shape.expected(logit, uncertainty);
             variance += match shape {
                 Shape::Graded { .. } => shape.variance(logit),
-                _ => p * (1.0 - p),
+                Shape::Logistic | Shape::Bounded { .. } => p * (1.0 - p),
             };
             p
         };
@@ -94,7 +94,7 @@ impl Spread {
     }
 }
 
-impl Panel {
+impl Profiles {
     pub fn new(fit: &Fit) -> Self {
         let models = typical_models(fit, MOST_MODELS);
         let components = components(fit, &models);

@@ -1,0 +1,18 @@
+//! What a user of a bank should know, as data.
+
+/// A note or a warning. Items and models are named.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Remark {
+    /// These items of the responses are not in the bank.
+    UnknownItems(Vec<String>),
+    /// A replay tested these models, on which the bank was calibrated.
+    KnownModels(Vec<String>),
+    /// Two fits that are compared are of different families.
+    DifferentFamilies,
+    /// A clean form could not use this many items.
+    RuledOut(usize),
+    /// These benchmarks have fewer usable items than were asked for; with none, the suite has.
+    FewUsableItems(Vec<String>),
+    /// No models could be held out to measure a form's error.
+    Untried,
+}

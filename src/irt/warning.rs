@@ -1,0 +1,46 @@
+//! What may be wrong with a fit, as data.
+
+/// The mean and the standard deviation of a normal prior.
+pub(crate) type Normal = (f64, f64);
+
+/// The weak priors of marginal likelihood. Those of the asymptotes are on the logit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct WeakPriors {
+    pub slope: Normal,
+    pub intercept: Normal,
+    pub floor: Normal,
+    /// `None` in a family without a ceiling.
+    pub slip: Option<Normal>,
+}
+
+/// A reason to doubt a fit. Items and models are named, and traits count from 0.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Warning {
+    /// These items have one score or none, and took no part in the likelihood.
+    ConstantItems(Vec<String>),
+    /// These models answered no item that was fitted.
+    SilentModels(Vec<String>),
+    /// Every item has a prior, as the user asked.
+    PriorsAsked(WeakPriors),
+    /// The data does not determine these items' slopes and intercepts, which got a prior.
+    LooseCurves(Vec<String>, WeakPriors),
+    /// Likewise their floors or ceilings.
+    LooseAsymptotes(Vec<String>, WeakPriors),
+    /// Marginal likelihood stopped after this many iterations.
+    OutOfIterations(usize),
+    /// Variational EM stopped after this many sweeps.
+    OutOfSweeps(usize),
+    /// The posteriors are narrower than the quadrature grid's spacing.
+    CoarseGrid,
+    /// Two traits correlate almost perfectly.
+    MergedTraits(usize, usize),
+    /// A target rotation has no dimension left for these constructs.
+    Untargeted { dims: usize, constructs: Vec<String> },
+}
+
+/// Something about a fit that is worth knowing, and is no fault.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Note {
+    /// Without its held-out cells, the data cannot be fitted under both structures.
+    TooThinToCompare,
+}

@@ -1,0 +1,36 @@
+//! The words for what a user of a bank should know.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::bank::Remark;
+use crate::words::{count, list};
+
+impl Display for Remark {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        out.write_str(&match self {
+            Self::UnknownItems(items) => format!(
+                "left out {} unknown to the fit: {}",
+                count(items.len(), "item"),
+                list(items, 5)
+            ),
+            Self::KnownModels(models) => format!(
+                "the fit was calibrated on {}, so the replay flatters the adaptive test; use other models",
+                list(models, 3)
+            ),
+            Self::DifferentFamilies => {
+                "the fits are of different families, which can look like drift".into()
+            }
+            Self::RuledOut(items) => format!(
+                "--clean ruled out {} as confounded, reversed or suspect",
+                count(*items, "item")
+            ),
+            Self::FewUsableItems(benchmarks) => format!(
+                "there are fewer usable items than --size asks for in {}, so all were taken",
+                if benchmarks.is_empty() { "the suite".into() } else { list(benchmarks, 5) }
+            ),
+            Self::Untried => {
+                "too few models to hold some out, so the form's error was not measured".into()
+            }
+        })
+    }
+}
