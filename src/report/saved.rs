@@ -281,8 +281,8 @@ impl Saved {
                 benchmark: benchmark.clone(),
                 subset: subset.clone(),
                 construct: construct.clone(),
-                text: String::new(),
                 choices: *choices,
+                ..Item::default()
             }
         };
         let context = self.context;
