@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use crate::data::{Group, Record, Records};
 use crate::stats::ranks;
-use crate::words::{count, list, thousands};
 
 /// The name of the variant of records that state none.
 pub(super) const ORIGINAL: &str = "original";
@@ -206,39 +205,21 @@ impl<'a> Grid<'a> {
         kept
     }
 
-    /// A sentence on what `shared` leaves out, if anything.
-    pub fn left_out(&self, shared: &Self, benchmark: &str) -> Option<String> {
+    /// The variants, models and items that `shared` lacks.
+    pub fn left_out(&self, shared: &Self) -> [Vec<&str>; 3] {
         let lacking = |all: &[usize], kept: &[usize]| -> Vec<usize> {
             let kept: BTreeSet<&usize> = kept.iter().collect();
             (0..all.len()).filter(|&k| !kept.contains(&all[k])).collect()
         };
-        let part = |noun: &str, names: Vec<&str>| {
-            (!names.is_empty())
-                .then(|| format!("{} ({})", count(names.len(), noun), list(&names, 3)))
-        };
         let id = |i: usize| self.records.items.list[self.items[i]].id.as_str();
-        let parts = [
-            part(
-                "variant",
-                lacking(&self.variants, &shared.variants)
-                    .into_iter()
-                    .map(|v| self.variant(v))
-                    .collect(),
-            ),
-            part(
-                "model",
-                lacking(&self.models, &shared.models).into_iter().map(|m| self.model(m)).collect(),
-            ),
-            part("item", lacking(&self.items, &shared.items).into_iter().map(id).collect()),
-        ];
-        parts.iter().any(Option::is_some).then(|| {
-            format!(
-                "{benchmark}: the variants are compared on the {} models and {} that they share. Left out: {}.",
-                thousands(shared.models.len()),
-                count(shared.items.len(), "item"),
-                list(parts.iter().flatten(), 3),
-            )
-        })
+        [
+            lacking(&self.variants, &shared.variants)
+                .into_iter()
+                .map(|v| self.variant(v))
+                .collect(),
+            lacking(&self.models, &shared.models).into_iter().map(|m| self.model(m)).collect(),
+            lacking(&self.items, &shared.items).into_iter().map(id).collect(),
+        ]
     }
 
     /// The counts of every variant and model that has a record among `rows`.

@@ -1,6 +1,7 @@
 //! Comparing pipelines from their inputs, since a [`Suite`](crate::Suite) keeps only one variant.
 
-use super::{AnswerKey, Pipelines, Plan, compare};
+use super::regrade::AnswerKey;
+use super::run::{Pipelines, Plan, compare};
 use crate::error::Result;
 use crate::observer::Observer;
 use crate::read::{self, Input, ReadOptions};

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::Plan;
 use super::grid::ORIGINAL;
 use crate::data::{Record, Records, Variant};
 use crate::error::{Error, Result};
@@ -29,27 +28,27 @@ pub(super) fn threshold_of(variant: &Variant) -> Option<&str> {
     variant.levels.last()?.strip_prefix(THRESHOLD)
 }
 
-/// Crosses each recorded variant with each way of grading that `options` asks for.
-pub(super) fn apply(records: &mut Records, options: &Plan) -> Result<()> {
-    if options.gold.is_empty() && options.thresholds.is_empty() {
+/// Crosses each recorded variant with each answer key and pass mark.
+pub(super) fn apply(records: &mut Records, gold: &[AnswerKey], thresholds: &[f64]) -> Result<()> {
+    if gold.is_empty() && thresholds.is_empty() {
         return Ok(());
     }
     let mut gradings: Vec<(String, Vec<Record>)> = Vec::new();
-    for key in &options.gold {
+    for key in gold {
         let mut name = key.name.clone();
         while name == ORIGINAL || gradings.iter().any(|(taken, _)| *taken == name) {
             name = format!("{}-{}", name, gradings.len() + 1);
         }
         gradings.push((name, by_key(records, key)?));
     }
-    for &threshold in &options.thresholds {
+    for &threshold in thresholds {
         let name = format!("{THRESHOLD}{threshold}");
         if gradings.iter().all(|(taken, _)| *taken != name) {
             gradings.push((name, by_threshold(records, threshold)?));
         }
     }
     let recorded = std::mem::take(&mut records.rows);
-    if keeps_recorded(records, &recorded, &gradings, !options.thresholds.is_empty())? {
+    if keeps_recorded(records, &recorded, &gradings, !thresholds.is_empty())? {
         gradings.insert(0, (ORIGINAL.into(), recorded));
     }
     let mut sources = std::mem::take(&mut records.variants);

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::Comparison;
 use super::grid::{Grid, observed_mean};
 use super::pairs::ROUNDING;
 use crate::data::Records;
@@ -123,16 +122,11 @@ impl Slicing {
         gaps
     }
 
-    /// A warning for the benchmarks that lack two slices, or an error if all do.
-    pub fn unsliced(&self, benchmarks: &[Comparison]) -> Result<Option<String>> {
-        let names: Vec<_> =
-            benchmarks.iter().filter(|b| b.gaps.is_empty()).map(|b| &b.name).collect();
-        let problem = format!(
-            "--slice: \"{}\" does not divide the items of {}",
-            self.column,
-            list(&names, 5)
-        );
-        if names.len() == benchmarks.len() {
+    /// A warning for the benchmarks that lack two slices, or an error if all `benchmarks` do.
+    pub fn unsliced(&self, names: &[&String], benchmarks: usize) -> Result<Option<String>> {
+        let problem =
+            format!("--slice: \"{}\" does not divide the items of {}", self.column, list(names, 5));
+        if names.len() == benchmarks {
             return Err(
                 Error::usage(problem).help("name a column with two values within a benchmark")
             );

@@ -3,8 +3,9 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::*;
-use crate::data::{Item, Items, Models, Record, Variant};
+use super::run::{Plan, compare};
+use super::{Comparison, Finding, Status};
+use crate::data::{Item, Items, Models, Record, Records, Variant};
 use crate::stats::{logistic, stream};
 
 /// Rasch models with abilities of this `sd`. Every variant draws its answers afresh from

@@ -1,8 +1,7 @@
 //! Findings about what was counted: unscored answers, and scores over different numbers of items.
 
-use super::{Finding, Kind};
+use super::finding::{Evidence, Finding, Kind};
 use crate::pipelines::grid::{Grid, Tally};
-use crate::words::{count, thousands};
 
 /// The share of answers or items that may be lacking without remark.
 const GATE: f64 = 0.05;
@@ -26,15 +25,7 @@ fn unscored(tally: &Tally) -> Option<Finding> {
         kind: Kind::Unscored,
         variant: tally.variant.clone(),
         model: tally.model.clone(),
-        detail: format!(
-            "{} of the {} of {} under {} ({:.1}%) have no score.",
-            thousands(tally.unscored),
-            count(tally.runs, "answer"),
-            tally.model,
-            tally.variant,
-            100.0 * share
-        ),
-        cause: "Calls failed or hit the token limit, or replies could not be parsed.",
+        evidence: Evidence::Unscored { unscored: tally.unscored, runs: tally.runs },
         size: share,
     })
 }
@@ -49,16 +40,12 @@ fn missing_answers(grid: &Grid, tally: &Tally) -> Option<Finding> {
         kind: Kind::UnevenDenominator,
         variant: tally.variant.clone(),
         model: tally.model.clone(),
-        detail: format!(
-            "{} is scored on {} of {} under {}: {:.3}, or {:.3} if the missing answers count as wrong.",
-            tally.model,
-            thousands(tally.n),
-            count(items, "item"),
-            tally.variant,
-            tally.score,
-            tally.score_missing_wrong
-        ),
-        cause: "Unparsed or failed replies leave the denominator, or the run is incomplete.",
+        evidence: Evidence::MissingAnswers {
+            answered: tally.n,
+            items,
+            score: tally.score,
+            if_wrong: tally.score_missing_wrong,
+        },
         size: gain,
     })
 }
@@ -79,13 +66,12 @@ fn fewer_items(grid: &Grid, variants: &[Vec<&Tally>]) -> Vec<Finding> {
             kind: Kind::UnevenDenominator,
             variant: variant.clone(),
             model: String::new(),
-            detail: format!(
-                "{variant} covers {} and {} covers {}. Keeping to the shared items moves a score by up to {shift:.3}.",
-                count(reach(own), "item"),
-                fullest[0].variant,
-                thousands(most),
-            ),
-            cause: "The variants ran on different versions or samples of the benchmark, so their own totals are not comparable.",
+            evidence: Evidence::FewerItems {
+                items: reach(own),
+                fullest: fullest[0].variant.clone(),
+                most,
+                shift,
+            },
             size: f64::INFINITY,
         })
     };

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{Finding, Kind, critical, self_normalised};
+use super::chance::{critical, self_normalised};
+use super::finding::{Evidence, Finding, Kind};
 use crate::pipelines::grid::Grid;
 use crate::stats::{correlation, mean};
-use crate::words::list;
 
 /// Removes from `sound`, one at a time, the variants that oppose the rest. Of two, the later is named.
 pub(super) fn inverted(grid: &Grid, scores: &[Vec<f64>], sound: &mut Vec<usize>) -> Vec<Finding> {
@@ -19,22 +19,13 @@ pub(super) fn inverted(grid: &Grid, scores: &[Vec<f64>], sound: &mut Vec<usize>)
         let worst = opposed.into_iter().min_by(|a, b| a.1.strength().total_cmp(&b.1.strength()));
         let Some((v, opposition)) = worst else { break };
         sound.retain(|&other| other != v);
-        let (variant, others) = (grid.variant(v), list(sound.iter().map(|&o| grid.variant(o)), 3));
-        let models = match opposition.models {
-            r if r.is_nan() => String::new(),
-            r => format!(" and the models' scores {r:.2}"),
-        };
-        let doubt =
-            if sound.len() == 1 { " Either could be the one that is reversed." } else { "" };
+        let others = sound.iter().map(|&other| grid.variant(other).into()).collect();
+        let Opposition { answers, models, .. } = opposition;
         findings.push(Finding {
             kind: Kind::Inverted,
-            variant: variant.into(),
+            variant: grid.variant(v).into(),
             model: String::new(),
-            detail: format!(
-                "{variant} runs opposite to {others}: single answers correlate {:.2}{models}.{doubt}",
-                opposition.answers
-            ),
-            cause: "A lower-is-better metric, such as an error or attack success rate, is read as higher-is-better.",
+            evidence: Evidence::Opposed { others, answers, models },
             size: -opposition.strength(),
         });
     }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Finding, Kind, critical, self_normalised};
+use super::chance::{critical, self_normalised};
+use super::finding::{Evidence, Finding, Kind};
 use crate::pipelines::grid::Grid;
 use crate::pipelines::regrade::threshold_of;
 use crate::stats::{logistic, logit, mean};
-use crate::words::{count, percent};
 
 // All sizes are shares of the score scale.
 const NEARLY_ALL: f64 = 0.95;
@@ -94,9 +94,9 @@ impl<'a> Levels<'a> {
         self_normalised(by_item.into_iter()) > critical(self.scores.len().pow(2))
     }
 
-    fn finding(&self, kind: Kind, v: usize, detail: String, cause: &'static str) -> Finding {
+    fn finding(&self, kind: Kind, v: usize, evidence: Evidence) -> Finding {
         let variant = self.grid.variant(v).into();
-        Finding { kind, variant, model: String::new(), detail, cause, size: 0.0 }
+        Finding { kind, variant, model: String::new(), evidence, size: 0.0 }
     }
 
     /// Even the weakest model nearly always passes, where the typical other variant fails far more.
@@ -112,19 +112,17 @@ impl<'a> Levels<'a> {
         let side = if level(v) >= 0.985 { -1.0 } else { 1.0 };
         let usual = middle(self.others(v), |other| side * typical(other))?;
         let stricter = 1.0 - typical(usual) >= (3.0 * (1.0 - level(v))).max(0.08);
-        (stricter && typical(usual) > 0.05 && self.clearly_higher(v, usual, self.models())).then(|| {
-            let detail = format!(
-                "{} gives {:.1}% of the possible credit, and {} even to the weakest model; {} gives {}.",
-                self.grid.variant(v),
-                100.0 * level(v),
-                percent(weakest),
-                self.grid.variant(usual),
-                percent(level(usual)),
-            );
-            let cause = "The grader accepts almost any reply: a default of pass, a match on text that \
-                         every reply holds, or a pass mark set too low.";
-            self.finding(Kind::PassesEverything, v, detail, cause)
-        })
+        (stricter && typical(usual) > 0.05 && self.clearly_higher(v, usual, self.models())).then(
+            || {
+                let evidence = Evidence::Credit {
+                    share: level(v),
+                    weakest,
+                    usual: self.grid.variant(usual).into(),
+                    usual_share: level(usual),
+                };
+                self.finding(Kind::PassesEverything, v, evidence)
+            },
+        )
     }
 
     /// What model `m` would score under `v` had it lost only what the other models lose from `usual`.
@@ -164,23 +162,18 @@ impl<'a> Levels<'a> {
         // A sharp drop must stand out from the panel's own fall, not only from zero.
         let allowed =
             if kind == Kind::SharpDrop { (before - expected) * self.grid.span } else { 0.0 };
-        let evidence = self_normalised(self.gains(usual, v, m).map(|gain| gain - allowed));
-        (evidence > critical(self.models().len() * self.scores.len())).then(|| {
+        let z = self_normalised(self.gains(usual, v, m).map(|gain| gain - allowed));
+        (z > critical(self.models().len() * self.scores.len())).then(|| {
             let rest = self.models().filter(|&other| other != m);
             let change = |other: usize| self.raw[v][other] - self.raw[usual][other];
-            let detail = format!(
-                "{} scores {:.3} under {} and {:.3} under {}; the typical other model moves by {:+.3}.",
-                self.grid.model(m),
-                self.raw[v][m],
-                self.grid.variant(v),
-                self.raw[usual][m],
-                self.grid.variant(usual),
-                middle(rest, change).map_or(0.0, change),
-            );
-            let cause = "The replies are not in the form that the extractor expects, or the template or \
-                         a stop string does not suit the model. Read a few.";
+            let evidence = Evidence::Fall {
+                score: self.raw[v][m],
+                usual: self.grid.variant(usual).into(),
+                usual_score: self.raw[usual][m],
+                others_move: middle(rest, change).map_or(0.0, change),
+            };
             let model = self.grid.model(m).into();
-            Finding { model, size: before - score, ..self.finding(kind, v, detail, cause) }
+            Finding { model, size: before - score, ..self.finding(kind, v, evidence) }
         })
     }
 
@@ -201,22 +194,13 @@ impl<'a> Levels<'a> {
         let gains = || standing().flat_map(|m| self.gains(high, low, m)).filter(|g| !g.is_nan());
         let one_way =
             gains().filter(|&g| g > 0.0).sum::<f64>() / gains().map(f64::abs).sum::<f64>();
-        let detail = format!(
-            "{} scores {moved} of {} {} than {} does, typically by {:.3}; {} of their disagreement goes that way.",
-            self.grid.variant(v),
-            count(models, "model"),
-            if kind == Kind::Lenient { "higher" } else { "lower" },
-            self.grid.variant(usual),
-            typical * self.grid.span,
-            percent(one_way),
-        );
-        let cause = match one_way >= 0.8 {
-            true => "One grader accepts replies that the other rejects. Do not mix their scores.",
-            false => {
-                "Answers change both ways, so this may be a prompt that really helps, another \
-                 answer key or a noisy judge. Do not mix their scores."
-            }
+        let evidence = Evidence::Shift {
+            usual: self.grid.variant(usual).into(),
+            moved,
+            models,
+            by: typical * self.grid.span,
+            one_way,
         };
-        Some(Finding { size: typical, ..self.finding(kind, v, detail, cause) })
+        Some(Finding { size: typical, ..self.finding(kind, v, evidence) })
     }
 }

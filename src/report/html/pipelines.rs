@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::pipelines::{Comparison, Finding, Kind, Pipelines};
+use crate::pipelines::{Comparison, Finding, Pipelines};
 use crate::report::figures::{self, Gallery};
 use crate::report::pipelines::summary::{
     averaged, finding_groups, gap_sentences, or_dash, sentences, widest,
 };
+use crate::report::wording::pipelines::{cause, detail, title};
 use crate::words::{count, list, percent, thousands};
 
 const MOST_FINDINGS: usize = 100;
@@ -29,7 +30,7 @@ pub(in crate::report) fn page(
     let (findings, gaps) =
         (finding_groups(&pipelines.benchmarks), gap_sentences(&pipelines.benchmarks));
     let shown = findings.iter().take(MOST_FINDINGS).enumerate().map(|(k, (name, group))| {
-        let repeats = k > 0 && findings[k - 1].1[0].cause == group[0].cause;
+        let repeats = k > 0 && cause(&findings[k - 1].1[0]) == cause(&group[0]);
         finding((all.len() > 1).then_some(name), group, repeats)
     });
     let context = json!({
@@ -95,23 +96,14 @@ fn benchmark(b: &Comparison) -> Value {
 /// `repeats` is whether the finding before has the same cause.
 fn finding(benchmark: Option<&str>, group: &[Finding], repeats: bool) -> Value {
     let first = &group[0];
-    let what = match first.kind {
-        Kind::Inverted => "Scores run backwards",
-        Kind::PassesEverything => "Nearly everything passes",
-        Kind::Collapse => "Scores collapse",
-        Kind::Unscored => "Answers go unscored",
-        Kind::UnevenDenominator => "Models are scored on different items",
-        Kind::SharpDrop => "Scores drop sharply",
-        Kind::Lenient => "Grading is more lenient",
-        Kind::Strict => "Grading is stricter",
-    };
+    let what = title(first.kind);
     let variant = (!first.variant.is_empty()).then(|| format!(" under {}", first.variant));
     let place = benchmark.map(|name| format!(" on {name}"));
     let others = (group.len() > 1)
         .then(|| format!(" Also {}.", list(group[1..].iter().map(|f| &f.model), 5)));
     json!({
         "title": format!("{what}{}{}.", variant.unwrap_or_default(), place.unwrap_or_default()),
-        "text": format!("{}{}", first.detail, others.unwrap_or_default()),
-        "advice": if repeats { "The same." } else { first.cause },
+        "text": format!("{}{}", detail(first), others.unwrap_or_default()),
+        "advice": if repeats { "The same." } else { cause(first) },
     })
 }

@@ -2,6 +2,7 @@
 
 use crate::pipelines::{Comparison, Finding, Gap, Kind, Pipelines};
 use crate::report::terminal::{columns, paragraph};
+use crate::report::wording::pipelines::{cause, detail};
 use crate::words::{count, list, percent, thousands};
 
 const MOST_BENCHMARKS: usize = 8;
@@ -213,14 +214,14 @@ fn findings(all: &[Comparison]) -> String {
     for (benchmark, group) in groups.iter().take(MOST_FINDINGS) {
         let first = &group[0];
         let place = if all.len() > 1 { format!(" in {benchmark}") } else { String::new() };
-        let mut text = format!("{}{place}: {}", first.kind.name(), first.detail);
+        let mut text = format!("{}{place}: {}", first.kind.name(), detail(first));
         if group.len() > 1 {
             text += &format!(" Also {}.", list(group[1..].iter().map(|f| &f.model), 2));
         }
-        if !explained.contains(&first.cause) {
-            explained.push(first.cause);
-            text +=
-                &format!(" Likely cause: {}{}", first.cause[..1].to_lowercase(), &first.cause[1..]);
+        let cause = cause(first);
+        if !explained.contains(&cause) {
+            explained.push(cause);
+            text += &format!(" Likely cause: {}{}", cause[..1].to_lowercase(), &cause[1..]);
         }
         out += &paragraph("  - ", &text);
     }

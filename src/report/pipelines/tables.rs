@@ -2,6 +2,7 @@
 
 use crate::pipelines::{Comparison, Status};
 use crate::report::Table;
+use crate::report::wording::pipelines::{cause, detail};
 use crate::stats::mean;
 use crate::words::list;
 
@@ -115,8 +116,8 @@ fn findings(all: &[Comparison]) -> Table {
         .text("variant", each().map(|f| &f.variant))
         .text("model", each().map(|f| &f.model))
         .text("finding", each().map(|f| f.kind.name()))
-        .text("detail", each().map(|f| &f.detail))
-        .text("likely_cause", each().map(|f| f.cause));
+        .text("detail", each().map(detail))
+        .text("likely_cause", each().map(cause));
     table
 }
 

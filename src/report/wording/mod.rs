@@ -4,6 +4,7 @@ mod bank;
 mod findings;
 mod fit;
 mod panel;
+pub(super) mod pipelines;
 mod reliability;
 pub(super) mod verdicts;
 

@@ -1,0 +1,108 @@
+//! One benchmark under its variants: everything that is worked out from their shared scores.
+
+use super::bootstrap::Replicates;
+use super::components::Components;
+use super::findings::{self, Finding};
+use super::grid::{Grid, Tally};
+use super::movement::{self, Agreement, FactorSwing, Mover};
+use super::pairs::{self, Pair, Standing, Status};
+use super::slices::Gap;
+use crate::error::Result;
+use crate::observer::Observer;
+use crate::stats::ranks;
+
+/// One benchmark under its variants. Indices refer to `models` and `variants`.
+#[derive(Clone, Debug)]
+pub(crate) struct Comparison {
+    pub name: String,
+    /// The models that were scored under every variant.
+    pub models: Vec<String>,
+    pub variants: Vec<String>,
+    /// The number of items that every variant covers.
+    pub items: usize,
+    /// By variant, then model, on the shared items.
+    pub scores: Vec<Vec<f64>>,
+    pub ranks: Vec<Vec<Option<usize>>>,
+    /// Every model and variant that was recorded, shared or not.
+    pub tallies: Vec<Tally>,
+    pub agreements: Vec<Agreement>,
+    pub pairs: Vec<Pair>,
+    /// By score averaged over the variants, best first.
+    pub leaderboard: Vec<Standing>,
+    pub components: Components,
+    /// Every shared item, the one that moves most first.
+    pub movers: Vec<Mover>,
+    pub factors: Vec<FactorSwing>,
+    pub gaps: Vec<Gap>,
+    /// The most serious first.
+    pub findings: Vec<Finding>,
+}
+
+impl Comparison {
+    /// The variants under which a model scores lowest and highest.
+    pub fn extremes(&self, model: usize) -> (usize, usize) {
+        let by_score =
+            |a: &usize, b: &usize| self.scores[*a][model].total_cmp(&self.scores[*b][model]);
+        let all = || 0..self.variants.len();
+        (all().min_by(by_score).unwrap_or(0), all().max_by(by_score).unwrap_or(0))
+    }
+
+    /// A model's highest score less its lowest.
+    pub fn swing(&self, model: usize) -> f64 {
+        let (worst, best) = self.extremes(model);
+        self.scores[best][model] - self.scores[worst][model]
+    }
+
+    /// A model's best and worst rank.
+    pub fn rank_range(&self, model: usize) -> (usize, usize) {
+        let own = || self.ranks.iter().filter_map(|ranks| ranks[model]);
+        (own().min().unwrap_or(0), own().max().unwrap_or(0))
+    }
+
+    /// The lowest rank agreement of any two variants.
+    pub fn lowest_tau(&self) -> f64 {
+        self.agreements.iter().map(|a| a.tau).fold(f64::NAN, f64::min)
+    }
+
+    /// The gaps between slices for the mean of all models.
+    pub fn overall_gaps(&self) -> impl Iterator<Item = &Gap> {
+        self.gaps.iter().filter(|gap| gap.model.is_none())
+    }
+
+    /// The shares of all pairs of models that flip, and that flip significantly.
+    pub fn flip_shares(&self) -> (f64, f64) {
+        let share = |of: fn(&&Pair) -> bool| {
+            self.pairs.iter().filter(of).count() as f64 / self.pairs.len() as f64
+        };
+        (share(|pair| pair.status == Status::Flipped), share(|pair| pair.significant))
+    }
+}
+
+pub(super) fn analyse(
+    name: String,
+    grid: &Grid,
+    tallies: Vec<Tally>,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<Comparison> {
+    let scores = grid.scores();
+    let replicates = Replicates::new(grid, &scores, seed, observer)?;
+    let pairs = pairs::pairs(&scores, &replicates, observer)?;
+    Ok(Comparison {
+        name,
+        models: (0..grid.models.len()).map(|m| grid.model(m).to_owned()).collect(),
+        variants: (0..grid.variants.len()).map(|v| grid.variant(v).to_owned()).collect(),
+        items: grid.items.len(),
+        ranks: scores.iter().map(|scores| ranks(scores)).collect(),
+        agreements: movement::agreements(&scores),
+        leaderboard: pairs::leaderboard(&scores, &replicates, &pairs),
+        pairs,
+        components: Components::new(grid),
+        movers: movement::movers(grid),
+        factors: movement::factors(grid, &scores),
+        gaps: Vec::new(),
+        findings: findings::find(grid, &scores, &tallies),
+        tallies,
+        scores,
+    })
+}

@@ -1,0 +1,106 @@
+//! The faults of a pipeline, in words.
+
+use crate::pipelines::{Evidence, Finding, Kind};
+use crate::words::{count, list, percent, thousands};
+
+/// A shift with this share of its changed answers going one way is put down to the grader.
+const ONE_WAY: f64 = 0.8;
+
+/// What is wrong, in a few words.
+pub(crate) fn title(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Inverted => "Scores run backwards",
+        Kind::PassesEverything => "Nearly everything passes",
+        Kind::Collapse => "Scores collapse",
+        Kind::Unscored => "Answers go unscored",
+        Kind::UnevenDenominator => "Models are scored on different items",
+        Kind::SharpDrop => "Scores drop sharply",
+        Kind::Lenient => "Grading is more lenient",
+        Kind::Strict => "Grading is stricter",
+    }
+}
+
+/// The evidence, as a sentence.
+pub(crate) fn detail(finding: &Finding) -> String {
+    let Finding { kind, variant, model, evidence, .. } = finding;
+    match evidence {
+        Evidence::Opposed { others, answers, models } => {
+            let models = match models {
+                r if r.is_nan() => String::new(),
+                r => format!(" and the models' scores {r:.2}"),
+            };
+            let doubt =
+                if others.len() == 1 { " Either could be the one that is reversed." } else { "" };
+            format!(
+                "{variant} runs opposite to {}: single answers correlate {answers:.2}{models}.{doubt}",
+                list(others, 3)
+            )
+        }
+        Evidence::Credit { share, weakest, usual, usual_share } => format!(
+            "{variant} gives {:.1}% of the possible credit, and {} even to the weakest model; {usual} gives {}.",
+            100.0 * share,
+            percent(*weakest),
+            percent(*usual_share),
+        ),
+        Evidence::Fall { score, usual, usual_score, others_move } => format!(
+            "{model} scores {score:.3} under {variant} and {usual_score:.3} under {usual}; the typical other model moves by {others_move:+.3}."
+        ),
+        &Evidence::Unscored { unscored, runs } => format!(
+            "{} of the {} of {model} under {variant} ({:.1}%) have no score.",
+            thousands(unscored),
+            count(runs, "answer"),
+            100.0 * (unscored as f64 / runs as f64)
+        ),
+        &Evidence::MissingAnswers { answered, items, score, if_wrong } => format!(
+            "{model} is scored on {} of {} under {variant}: {score:.3}, or {if_wrong:.3} if the missing answers count as wrong.",
+            thousands(answered),
+            count(items, "item"),
+        ),
+        Evidence::FewerItems { items, fullest, most, shift } => format!(
+            "{variant} covers {} and {fullest} covers {}. Keeping to the shared items moves a score by up to {shift:.3}.",
+            count(*items, "item"),
+            thousands(*most),
+        ),
+        Evidence::Shift { usual, moved, models, by, one_way } => format!(
+            "{variant} scores {moved} of {} {} than {usual} does, typically by {by:.3}; {} of their disagreement goes that way.",
+            count(*models, "model"),
+            if *kind == Kind::Lenient { "higher" } else { "lower" },
+            percent(*one_way),
+        ),
+    }
+}
+
+/// What most often lies behind such evidence.
+pub(crate) fn cause(finding: &Finding) -> &'static str {
+    match finding.evidence {
+        Evidence::Opposed { .. } => {
+            "A lower-is-better metric, such as an error or attack success rate, is read as \
+             higher-is-better."
+        }
+        Evidence::Credit { .. } => {
+            "The grader accepts almost any reply: a default of pass, a match on text that every \
+             reply holds, or a pass mark set too low."
+        }
+        Evidence::Fall { .. } => {
+            "The replies are not in the form that the extractor expects, or the template or a \
+             stop string does not suit the model. Read a few."
+        }
+        Evidence::Unscored { .. } => {
+            "Calls failed or hit the token limit, or replies could not be parsed."
+        }
+        Evidence::MissingAnswers { .. } => {
+            "Unparsed or failed replies leave the denominator, or the run is incomplete."
+        }
+        Evidence::FewerItems { .. } => {
+            "The variants ran on different versions or samples of the benchmark, so their own \
+             totals are not comparable."
+        }
+        Evidence::Shift { one_way, .. } if one_way >= ONE_WAY => {
+            "One grader accepts replies that the other rejects. Do not mix their scores."
+        }
+        Evidence::Shift { .. } => {
+            "Answers change both ways, so this may be a prompt that really helps, another answer \
+             key or a noisy judge. Do not mix their scores."
+        }
+    }
+}
