@@ -5,7 +5,7 @@ use rand_distr::{Distribution, StandardNormal};
 
 use super::*;
 use crate::data::{self, Cell, Items, Matrix, Models};
-use crate::irt::{Shape, Structure};
+use crate::irt::{Family, Shape, Structure};
 use crate::stats::{dot, stream};
 
 fn suite(matrix: Matrix) -> Suite {
