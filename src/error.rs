@@ -1,6 +1,8 @@
 //! The one error type: what went wrong, where, and what to do about it.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 /// The result of any fallible call in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -22,16 +24,32 @@ pub enum ErrorKind {
 }
 
 /// A failure that names the place and, where there is one, the remedy.
-#[derive(Clone, Debug, thiserror::Error)]
+///
+/// Where the system or a decoder failed first, that failure is the [`source`](std::error::Error::source).
+///
+/// ```
+/// use std::error::Error;
+/// use std::io;
+///
+/// let error = mirtle::Suite::read(&["absent.csv".into()], &Default::default(), &()).unwrap_err();
+/// let cause = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());
+/// assert_eq!(cause.map(io::Error::kind), Some(io::ErrorKind::NotFound));
+/// ```
+#[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
     help: Option<String>,
+    /// Never changed once it is set, so a panic cannot leave it half-made.
+    cause: Option<Arc<AssertUnwindSafe<Cause>>>,
 }
+
+/// What lies behind an [`Error`].
+pub(crate) type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 impl Error {
     fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), help: None }
+        Self { kind, message: message.into(), help: None, cause: None }
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
@@ -60,6 +78,12 @@ impl Error {
         self
     }
 
+    /// Adds the failure that led to this one.
+    pub(crate) fn caused_by(mut self, cause: impl Into<Cause>) -> Self {
+        self.cause = Some(Arc::new(AssertUnwindSafe(cause.into())));
+        self
+    }
+
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -73,5 +97,11 @@ impl fmt::Display for Error {
             Some(help) => write!(f, "\n  help: {help}"),
             None => Ok(()),
         }
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.cause.as_ref().map(|cause| &*cause.0 as _)
     }
 }

@@ -126,7 +126,7 @@ def _from_pandas(frame: pd.DataFrame, name: str, role: str) -> Input:
     texts = list(enumerate(cells for _, cells in labels))
     texts += zip(positions, map(_texts, others), strict=True)
     header = [title for title, _ in labels] + _header(frame.columns, name)
-    return Input.frame(name, header, len(frame), texts, numbers[:, exact].tobytes())
+    return Input.frame(name, header, len(frame), texts, numbers[:, exact].tobytes("F"))
 
 
 def _header(columns: Any, name: str) -> list[str]:
@@ -151,7 +151,7 @@ def _from_polars(frame: Any, name: str) -> Input:
     numeric = [values.dtype.kind in "biuf" for values in columns.values()]
     pairs = list(zip(numeric, columns.values(), strict=True))
     texts = [(at, _texts(values)) for at, (number, values) in enumerate(pairs) if not number]
-    numbers = np.array([values for number, values in pairs if number], dtype=float).T
+    numbers = np.array([values for number, values in pairs if number], dtype=float)
     return Input.frame(name, list(columns), frame.height, texts, numbers.tobytes())
 
 

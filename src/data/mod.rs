@@ -1,12 +1,16 @@
 //! Validated types: the response matrix, the item and model catalogues, and long-form records.
 
+mod column;
+pub(crate) mod formula;
 mod items;
 mod matrix;
 mod models;
+pub(crate) mod pattern;
 mod records;
 mod suite;
 mod verdict;
 
+pub use column::Column;
 pub(crate) use items::{Group, Item, Items, UNNAMED};
 pub(crate) use matrix::{Cell, Matrix};
 pub(crate) use models::Models;

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
-use super::columns::{ITEM, MODEL, is_one_of};
-use super::format::Format;
-use super::layout::Layout;
+use super::file::format::Format;
 use super::logs::{self, Ledger};
 use super::pool::Pool;
-use super::table::{Sheet, Table};
-use super::{Input, ReadOptions, long, wide};
+use super::table::headers::{ITEM, MODEL, is_one_of};
+use super::table::layout::Layout;
+use super::table::{Sheet, Table, long, wide};
+use super::{Input, ReadOptions};
 use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::words::{count, list};

@@ -3,42 +3,26 @@
 //! Every file is first gathered into a pool under its own names. The catalogue then settles which
 //! models and items there are, and each item's responses are joined and assembled.
 
-mod assemble;
-mod catalogue;
-mod columns;
-mod factors;
-mod format;
+mod file;
 mod gather;
 mod grid;
-mod guard;
-mod identity;
-mod input;
 mod join;
-mod json;
-mod layout;
 mod logs;
-mod long;
 mod options;
-mod parquet;
-mod pattern;
 mod pool;
 mod score;
-mod side;
 mod table;
-mod variants;
-mod wide;
 
-pub use input::Input;
-pub use options::{ColumnNames, Duplicates, Limits, ReadOptions};
-pub(crate) use side::gold;
-pub(crate) use table::needs_guard;
+pub use file::{Input, Limits};
+pub use options::{ColumnNames, Duplicates, ReadOptions};
+pub(crate) use table::side::gold;
 
-use crate::data::{Records, Suite};
+use crate::data::{Column, Records, Suite};
 use crate::error::{Error, Result};
 use crate::observer::Observer;
-use catalogue::{Catalogue, Sides};
+use join::{Catalogue, Sides};
 use pool::Pool;
-use side::Side;
+use table::side::{self, Side};
 
 impl Suite {
     /// Reads and joins tables and harness logs as one score per model and item: one variant of each
@@ -55,7 +39,37 @@ impl Suite {
     /// ```
     pub fn read(inputs: &[Input], options: &ReadOptions, observer: &dyn Observer) -> Result<Self> {
         let (pool, catalogue) = load(inputs, options, observer)?;
-        assemble::suite(pool, catalogue, options, observer)
+        join::suite(pool, catalogue, options, observer)
+    }
+
+    /// Makes a suite from numbers: `scores` holds a row for each model and a column for each item,
+    /// row after row, with NaN where there is no score. An item may be named `BENCHMARK::ID`.
+    ///
+    /// ```
+    /// use mirtle::{ReadOptions, Suite};
+    ///
+    /// let scores = [1.0, 0.0, 0.5, f64::NAN, 1.0, 1.0];
+    /// let items = ["sums::1", "sums::2", "harms::1"];
+    /// let suite = Suite::from_matrix(&["alpha", "beta"], &items, &scores, &ReadOptions::default())?;
+    /// assert_eq!(suite.items(), ["sums::1", "2", "harms::1"]);
+    /// # Ok::<(), mirtle::Error>(())
+    /// ```
+    pub fn from_matrix(
+        models: &[impl AsRef<str>],
+        items: &[impl AsRef<str>],
+        scores: &[f64],
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let (rows, width, given) = (models.len(), items.len(), scores.len());
+        if rows.checked_mul(width) != Some(given) {
+            let problem = format!("{given} scores do not fill a matrix of {rows} x {width}");
+            return Err(Error::input(problem).help("give NaN where a score is missing"));
+        }
+        let names = Column::Text(models.iter().map(|name| name.as_ref().into()).collect());
+        let column = |at| Column::Number(scores.iter().skip(at).step_by(width).copied().collect());
+        let columns = items.iter().enumerate().map(|(at, id)| (id.as_ref(), column(at)));
+        let matrix = Input::columns("the matrix", [("model", names)].into_iter().chain(columns))?;
+        Self::read(&[matrix], options, &())
     }
 }
 
@@ -66,7 +80,7 @@ pub(crate) fn records(
     observer: &dyn Observer,
 ) -> Result<Records> {
     let (pool, catalogue) = load(inputs, options, observer)?;
-    assemble::records(pool, catalogue, options, observer)
+    join::records(pool, catalogue, options, observer)
 }
 
 fn load(

@@ -1,6 +1,6 @@
 //! What a caller can say about how responses are read.
 
-use super::Input;
+use super::file::{Input, Limits};
 
 /// How to read responses. The default reads a well-formed table or harness log as it stands.
 ///
@@ -94,34 +94,6 @@ pub enum Duplicates {
     Repeats,
     /// Keep the latest run, or the last row
     Last,
-}
-
-/// The sizes past which input is refused, so that a wrong or damaged file cannot use up memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Limits {
-    /// Cells in one table.
-    pub cells: u64,
-    /// Responses held in long form, over all inputs.
-    pub rows: u64,
-    /// Bytes in one line of text.
-    pub line_bytes: u64,
-    /// Levels of nesting in JSON, up to 127.
-    pub depth: u8,
-    /// Bytes that one file may decompress to, or take up when it has to be held whole.
-    pub bytes: u64,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            cells: 2_000_000_000,
-            rows: 100_000_000,
-            line_bytes: 128_000_000,
-            depth: 100,
-            bytes: 2_000_000_000,
-        }
-    }
 }
 
 impl ReadOptions {

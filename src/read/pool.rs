@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::file::{Exceeded, Input, Limits};
 use super::grid::Grid;
-use super::input::Exceeded;
-use super::{Input, Limits};
 use crate::data::{Attribute, Item, Origin, UNNAMED};
 use crate::error::Result;
 

@@ -1,19 +1,14 @@
 //! A table as CSV, Parquet or JSON.
 
-use std::io::{self, Write};
-use std::sync::Arc;
+mod columnar;
+#[cfg(feature = "polars")]
+mod polars;
 
-use parquet::basic::{Compression, LogicalType, Type as Physical};
-use parquet::data_type::{
-    BoolType, ByteArrayType, DataType, DoubleType, FloatType, Int32Type, Int64Type,
-};
-use parquet::errors::ParquetError;
-use parquet::file::properties::{EnabledStatistics, WriterProperties};
-use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
-use parquet::schema::types::Type;
+use std::io::{self, Write};
 
 use super::{Column, Table};
-use crate::read::needs_guard;
+use crate::data::formula::needs_guard;
+pub(super) use columnar::{Stored, parquet};
 
 /// Numbers outside this range keep their exponent, rather than a long run of zeros.
 const PLAIN: std::ops::Range<f64> = 1e-15..1e21;
@@ -58,7 +53,7 @@ pub(super) fn write_parts<T: std::borrow::Borrow<Table>>(
         Format::Csv => {
             parts.enumerate().try_for_each(|(k, part)| csv(part.borrow(), k == 0, separator, out))
         }
-        Format::Parquet => parquet(parts.map(|part| stored(part.borrow())), out),
+        Format::Parquet => parquet(parts.map(|part| columnar::stored(part.borrow())), out),
         Format::Json => {
             let mut opening: &[u8] = b"[\n";
             parts.try_for_each(|part| json(part.borrow(), &mut opening, out))?;
@@ -68,50 +63,51 @@ pub(super) fn write_parts<T: std::borrow::Borrow<Table>>(
 }
 
 fn csv(table: &Table, with_header: bool, separator: u8, out: &mut dyn Write) -> io::Result<()> {
-    let mut line = Vec::new();
+    let texts = table.columns().flat_map(|(name, column)| {
+        let cells = if let Column::Text(cells) = column { &cells[..] } else { &[] };
+        cells.iter().map(String::as_str).chain([name])
+    });
+    let (mut out, mut cell) = (dialect(separator, texts).from_writer(out), Vec::new());
     if with_header {
-        for (name, _) in table.columns() {
-            push_text(name, separator, &mut line);
-            line.push(separator);
-        }
-        end_line(&mut line, out)?;
+        out.write_record(table.columns().map(|(name, _)| guarded(name)))?;
     }
+    let mut record = csv::ByteRecord::new();
     for row in 0..table.rows() {
+        record.clear();
         for (_, column) in table.columns() {
+            cell.clear();
             match column {
-                Column::Text(values) => push_text(&values[row], separator, &mut line),
-                Column::Integer(values) => values[row].map_or(Ok(()), |n| write!(line, "{n}"))?,
-                Column::Number(values) => push_number(values[row], &mut line),
-                Column::Boolean(values) => values[row].map_or(Ok(()), |b| write!(line, "{b}"))?,
+                Column::Text(values) => cell = guarded(&values[row]),
+                Column::Integer(values) => values[row].map_or(Ok(()), |n| write!(cell, "{n}"))?,
+                Column::Number(values) => push_number(values[row], &mut cell),
+                Column::Boolean(values) => values[row].map_or(Ok(()), |b| write!(cell, "{b}"))?,
             }
-            line.push(separator);
+            record.push_field(&cell);
         }
-        end_line(&mut line, out)?;
+        out.write_byte_record(&record)?;
     }
-    Ok(())
+    out.flush()
 }
 
-/// Writes out and clears a line whose every cell is followed by a separator.
-pub(super) fn end_line(line: &mut Vec<u8>, out: &mut dyn Write) -> io::Result<()> {
-    line.pop();
-    line.push(b'\n');
-    out.write_all(line)?;
-    line.clear();
-    Ok(())
+/// How to write a table that holds these texts. A spreadsheet may split at a semicolon or a tab
+/// whatever the file's separator is, so text with either has to be in quotes.
+pub(super) fn dialect<'a>(
+    separator: u8,
+    mut texts: impl Iterator<Item = &'a str>,
+) -> csv::WriterBuilder {
+    let mut builder = csv::WriterBuilder::new();
+    // A cell that holds the comment character is quoted.
+    builder.delimiter(separator).comment(Some(b';'));
+    let bare_tab = |text: &str| text.contains('\t') && !text.contains([',', ';', '"', '\n', '\r']);
+    if separator != b'\t' && texts.any(bare_tab) {
+        builder.quote_style(csv::QuoteStyle::NonNumeric);
+    }
+    builder
 }
 
-/// Appends a cell of delimited text, quoted if need be, and never as a formula.
-pub(super) fn push_text(text: &str, separator: u8, line: &mut Vec<u8>) {
-    // A spreadsheet may split at a semicolon or a tab whatever the file's separator is.
-    let special = |byte| matches!(byte, b'"' | b'\n' | b'\r' | b';' | b'\t') || byte == separator;
-    let quote = text.bytes().any(special).then_some(b'"');
-    line.extend(quote);
-    line.extend(needs_guard(text).then_some(b'\''));
-    for piece in text.split_inclusive('"') {
-        line.extend_from_slice(piece.as_bytes());
-        line.extend(piece.ends_with('"').then_some(b'"'));
-    }
-    line.extend(quote);
+/// Text that no spreadsheet takes for a formula.
+pub(super) fn guarded(text: &str) -> Vec<u8> {
+    [if needs_guard(text) { "'" } else { "" }, text].concat().into_bytes()
 }
 
 /// Appends the shortest digits that read back as `value`, or nothing if it is not finite.
@@ -153,93 +149,6 @@ fn json(table: &Table, opening: &mut &[u8], out: &mut dyn Write) -> io::Result<(
         line.push(b'}');
         out.write_all(&line)?;
     }
-    Ok(())
-}
-
-/// The values of a Parquet column, by their type in the file.
-pub(super) enum Stored {
-    Text(Vec<String>),
-    Boolean(Vec<Option<bool>>),
-    Byte(Vec<Option<i8>>),
-    Integer(Vec<Option<i64>>),
-    Single(Vec<Option<f32>>),
-    Double(Vec<Option<f64>>),
-}
-
-impl Stored {
-    fn field(&self, name: &str) -> Result<Arc<Type>, ParquetError> {
-        let (physical, logical) = match self {
-            Self::Text(_) => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
-            Self::Boolean(_) => (Physical::BOOLEAN, None),
-            Self::Byte(_) => (Physical::INT32, Some(LogicalType::integer(8, true))),
-            Self::Integer(_) => (Physical::INT64, None),
-            Self::Single(_) => (Physical::FLOAT, None),
-            Self::Double(_) => (Physical::DOUBLE, None),
-        };
-        Type::primitive_type_builder(name, physical)
-            .with_logical_type(logical)
-            .build()
-            .map(Arc::new)
-    }
-
-    fn write(self, out: SerializedColumnWriter) -> Result<(), ParquetError> {
-        fn all<T: DataType>(
-            values: Vec<Option<impl Into<T::T>>>,
-            mut out: SerializedColumnWriter,
-        ) -> Result<(), ParquetError> {
-            let present: Vec<i16> = values.iter().map(|value| value.is_some().into()).collect();
-            let values: Vec<T::T> = values.into_iter().flatten().map(Into::into).collect();
-            out.typed::<T>().write_batch(&values, Some(&present), None)?;
-            out.close()
-        }
-        match self {
-            Self::Text(texts) => {
-                all::<ByteArrayType>(texts.into_iter().map(|t| Some(t.into_bytes())).collect(), out)
-            }
-            Self::Boolean(values) => all::<BoolType>(values, out),
-            Self::Byte(values) => all::<Int32Type>(values, out),
-            Self::Integer(values) => all::<Int64Type>(values, out),
-            Self::Single(values) => all::<FloatType>(values, out),
-            Self::Double(values) => all::<DoubleType>(values, out),
-        }
-    }
-}
-
-fn stored(table: &Table) -> Vec<(String, Stored)> {
-    let values = |column: &Column| match column {
-        Column::Text(values) => Stored::Text(values.clone()),
-        Column::Integer(values) => Stored::Integer(values.clone()),
-        Column::Boolean(values) => Stored::Boolean(values.clone()),
-        Column::Number(values) => {
-            Stored::Double(values.iter().map(|&x| x.is_finite().then_some(x + 0.0)).collect())
-        }
-    };
-    table.columns().map(|(name, column)| (name.into(), values(column))).collect()
-}
-
-/// Writes each set of named columns as a row group of one file.
-pub(super) fn parquet(
-    groups: impl Iterator<Item = Vec<(String, Stored)>>,
-    out: &mut (dyn Write + Send),
-) -> io::Result<()> {
-    let mut groups = groups.peekable();
-    let Some(first) = groups.peek() else { return Ok(()) };
-    let fields = first.iter().map(|(name, values)| values.field(name)).collect::<Result<_, _>>()?;
-    let schema = Type::group_type_builder("schema").with_fields(fields).build()?;
-    let properties = WriterProperties::builder()
-        .set_compression(Compression::SNAPPY)
-        .set_statistics_enabled(EnabledStatistics::None)
-        .set_offset_index_disabled(true)
-        .build();
-    let mut file = SerializedFileWriter::new(out, schema.into(), properties.into())?;
-    for columns in groups {
-        let mut group = file.next_row_group()?;
-        for (_, values) in columns {
-            group.next_column()?.map_or(Ok(()), |column| values.write(column))?;
-        }
-        group.close()?;
-    }
-    file.close()?;
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use flate2::write::GzEncoder;
 use rayon::prelude::*;
 
-use super::encode::{Stored, end_line, parquet, push_number, push_text, write_parts};
+use super::encode::{Stored, dialect, guarded, parquet, push_number, write_parts};
 use super::output::write_file;
 use super::{Format, Table};
 use crate::data::{Items, Record, Records, Source, Suite};
@@ -144,8 +144,9 @@ impl<'a> Export<'a> {
                     line.push(b',');
                 }
                 line.pop_if(|last| *last == b',');
-                line.extend_from_slice(b"}},");
-                end_line(&mut line, out)?;
+                line.extend_from_slice(b"}}\n");
+                out.write_all(&line)?;
+                line.clear();
             }
             Ok(())
         })
@@ -172,27 +173,25 @@ impl<F: Fn(usize, usize) -> f64 + Sync> Wide<'_, F> {
         separator: u8,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let mut header = Vec::new();
-        for name in ["model"].into_iter().chain(self.headers.iter().map(String::as_str)) {
-            push_text(name, separator, &mut header);
-            header.push(separator);
-        }
-        end_line(&mut header, out)?;
-        let line = |model: usize| {
-            let mut line = Vec::new();
-            push_text(&self.models[model], separator, &mut line);
+        let headers = ["model"].into_iter().chain(self.headers.iter().map(String::as_str));
+        let names = headers.clone().chain(self.models.iter().map(String::as_str));
+        let mut out = dialect(separator, names).from_writer(out);
+        out.write_record(headers.map(guarded))?;
+        let record = |model: usize| {
+            let (mut record, mut cell) = (csv::ByteRecord::new(), Vec::new());
+            record.push_field(&guarded(&self.models[model]));
             for item in 0..self.headers.len() {
-                line.push(separator);
-                push_number((self.score)(model, item) as f32, &mut line);
+                cell.clear();
+                push_number((self.score)(model, item) as f32, &mut cell);
+                record.push_field(&cell);
             }
-            line.push(b'\n');
-            line
+            record
         };
         for rows in pieces {
-            let lines: Vec<Vec<u8>> = rows.into_par_iter().map(line).collect();
-            lines.iter().try_for_each(|line| out.write_all(line))?;
+            let records: Vec<_> = rows.into_par_iter().map(record).collect();
+            records.iter().try_for_each(|record| out.write_byte_record(record))?;
         }
-        Ok(())
+        out.flush()
     }
 
     fn table(&self, rows: Range<usize>) -> Table {

@@ -62,7 +62,7 @@ impl Output {
             ))
             .help("choose another --out"));
         }
-        let staged = self.stage(&path, write).map_err(|cause| cannot_write(&path, &cause))?;
+        let staged = self.stage(&path, write).map_err(|cause| cannot_write(&path, cause))?;
         self.staged.push((staged, path));
         Ok(())
     }
@@ -115,7 +115,7 @@ impl Output {
             .filter(|name| name.components().all(|part| matches!(part, Component::Normal(_))));
         for stale in inside.map(|name| folder.join(name)).filter(|path| !paths.contains(path)) {
             if stale.canonicalize().is_ok_and(|real| !inputs.contains(&real)) {
-                fs::remove_file(&stale).map_err(|cause| cannot_write(&stale, &cause))?;
+                fs::remove_file(&stale).map_err(|cause| cannot_write(&stale, cause))?;
             }
         }
         Ok(paths)
@@ -126,7 +126,7 @@ impl Output {
         observer.step("writing")?;
         let mut paths = Vec::new();
         for (staged, path) in std::mem::take(&mut self.staged) {
-            staged.persist(&path).map_err(|failure| cannot_write(&path, &failure.error))?;
+            staged.persist(&path).map_err(|failure| cannot_write(&path, failure.error))?;
             paths.push(path);
         }
         self.created.clear();
@@ -144,9 +144,10 @@ impl Drop for Output {
     }
 }
 
-fn cannot_write(path: &Path, cause: &io::Error) -> Error {
+fn cannot_write(path: &Path, cause: io::Error) -> Error {
     Error::output(format!("cannot write {}: {cause}", path.display()))
         .help("choose another --out, or make room there")
+        .caused_by(cause)
 }
 
 /// Writes one file atomically.

@@ -18,23 +18,13 @@ pub(crate) fn plain(text: &str) -> String {
 
 /// A wrapped paragraph that starts with `lead` and hangs under it.
 pub(crate) fn paragraph(lead: &str, text: &str) -> String {
-    let indent = lead.chars().count();
-    let mut out = lead.to_owned();
-    let mut column = indent;
-    for word in plain(text).split(' ') {
-        let length = word.chars().count();
-        if column > indent && column + 1 + length > WIDTH {
-            out.push('\n');
-            out.push_str(&" ".repeat(indent));
-            column = indent;
-        } else if column > indent {
-            out.push(' ');
-            column += 1;
-        }
-        out.push_str(word);
-        column += length;
-    }
-    out + "\n"
+    let indent = " ".repeat(lead.chars().count());
+    let options = textwrap::Options::new(WIDTH)
+        .initial_indent(lead)
+        .subsequent_indent(&indent)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .break_words(false);
+    textwrap::fill(&plain(text), options) + "\n"
 }
 
 /// Rows in aligned columns. `align` has an `l` or an `r` for each column.

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Harness, Log, Run, Sample, choices, root};
 use crate::error::Result;
-use crate::read::format::Format;
-use crate::read::json::Object;
+use crate::read::file::format::Format;
+use crate::read::file::json::Object;
 use crate::read::{Input, Limits};
 use crate::stats::name_key;
 

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::{Harness, Log, Run, Sample, choices, texts};
 use crate::error::Result;
-use crate::read::format::{Format, archive};
-use crate::read::guard::decoding;
-use crate::read::input::{Exceeded, slurp};
-use crate::read::json::{Document, Json, Object};
+use crate::read::file::format::{Format, archive};
+use crate::read::file::guard::decoding;
+use crate::read::file::json::{Document, Json, Object};
+use crate::read::file::{Exceeded, input::slurp};
 use crate::read::pool::Names;
 use crate::read::{Input, Limits, score};
 use crate::stats::name_key;
@@ -80,7 +80,7 @@ fn read_archive(log: &Log, samples: &mut Samples) -> Result<Document> {
         if member.size() > limits.bytes {
             return Err(input.exceeds(Exceeded::Bytes(limits.bytes)));
         }
-        let bytes = slurp(&mut member, limits).map_err(|cause| input.unreadable(&cause))?;
+        let bytes = slurp(&mut member, limits).map_err(|cause| input.unreadable(cause))?;
         let document = Document::parse(bytes, input, limits)?;
         match header {
             Some(at) => headers[at] = Some(document),

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::{Harness, Log, Run, Sample, metrics, root, without_stamp};
 use crate::error::Result;
-use crate::read::format::Format;
-use crate::read::json::Document;
-use crate::read::parquet::{Parquet, Values};
+use crate::read::file::format::Format;
+use crate::read::file::json::Document;
+use crate::read::file::{Columnar, Values, parquet::Parquet};
 use crate::read::{Input, Limits};
 
 /// The most bytes of metadata that a details file can plausibly have. Looking for its columns in
@@ -18,8 +18,7 @@ pub(super) struct Lighteval;
 impl Harness for Lighteval {
     fn recognises(&self, input: &Input, format: &Format, limits: &Limits) -> bool {
         let is_details = |file: Parquet| {
-            let has =
-                |names: [&str; 2]| names.iter().all(|name| file.names().any(|own| own == *name));
+            let has = |names: [&str; 2]| names.iter().all(|name| file.names().contains(name));
             has(["doc", "metric"]) && !file.members("doc").is_empty() || has(["example", "metrics"])
         };
         matches!(format, Format::Parquet)

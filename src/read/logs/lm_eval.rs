@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Harness, Log, Run, Sample, choices, root, texts, without_stamp};
 use crate::error::Result;
-use crate::read::format::Format;
-use crate::read::json::{Json, Object};
+use crate::read::file::format::Format;
+use crate::read::file::json::{Json, Object};
 use crate::read::{Input, Limits};
 use crate::stats::name_key;
 use crate::words::thousands;

@@ -1,8 +1,8 @@
 //! Which of a run's metrics is the score.
 
 use super::{Run, Sample};
+use crate::data::pattern::{Pattern, chosen};
 use crate::error::Result;
-use crate::read::pattern::{Pattern, chosen};
 use crate::read::{Input, ReadOptions};
 use crate::words::{count, list};
 

@@ -11,8 +11,8 @@ mod olmes;
 
 use std::path::{Path, PathBuf};
 
-use super::format::Format;
-use super::json::{Document, Json, Lines, Object};
+use super::file::format::Format;
+use super::file::json::{Document, Json, Lines, Object};
 use super::{Input, Limits, ReadOptions};
 use crate::data::Source;
 use crate::error::Result;

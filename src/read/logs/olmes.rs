@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Harness, Log, Run, Sample, choices, metrics, root};
 use crate::error::Result;
-use crate::read::format::Format;
-use crate::read::json::{Json, Lines};
+use crate::read::file::format::Format;
+use crate::read::file::json::{Json, Lines};
 use crate::read::{Input, Limits};
 
 pub(super) struct Olmes;

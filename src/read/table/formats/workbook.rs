@@ -4,12 +4,13 @@ use std::io::Cursor;
 
 use calamine::{Data, Reader, SheetVisible, Sheets, open_workbook_auto_from_rs};
 
-use super::{Row, Table};
 use crate::error::Result;
-use crate::read::guard::decoding;
-use crate::read::input::{Exceeded, slurp};
-use crate::read::layout::Layout;
-use crate::read::{Input, Limits, ReadOptions};
+use crate::read::ReadOptions;
+use crate::read::file::guard::decoding;
+use crate::read::file::input::slurp;
+use crate::read::file::{Exceeded, Input, Limits};
+use crate::read::table::layout::Layout;
+use crate::read::table::rows::{Row, Table};
 use crate::words::list;
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
@@ -23,10 +24,10 @@ pub(in crate::read) enum Sheet {
     Called(&'static str),
 }
 
-pub(super) fn open(input: &Input, sheet: Sheet, options: &ReadOptions) -> Result<Table> {
+pub(in crate::read) fn open(input: &Input, sheet: Sheet, options: &ReadOptions) -> Result<Table> {
     let limits = &options.limits;
     let bytes =
-        slurp(&mut input.seekable(limits)?, limits).map_err(|cause| input.unreadable(&cause))?;
+        slurp(&mut input.seekable(limits)?, limits).map_err(|cause| input.unreadable(cause))?;
     let mut workbook = decoding(input, || open_workbook_auto_from_rs(Cursor::new(&bytes[..])))?;
     let visible = workbook.sheets_metadata().iter().filter(|s| s.visible == SheetVisible::Visible);
     let names: Vec<String> = visible.map(|sheet| sheet.name.clone()).collect();

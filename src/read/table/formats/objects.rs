@@ -1,14 +1,13 @@
 //! Tables in JSON and JSON Lines, in the shapes that pandas and hand-written scripts give them.
 
-use super::{Row, Rows, Table};
 use crate::error::Result;
-use crate::read::columns::{ITEM, MODEL, is_one_of};
-use crate::read::input::Exceeded;
-use crate::read::json::{Document, Json, Lines, Object};
+use crate::read::file::json::{Document, Json, Lines, Object};
+use crate::read::file::{Exceeded, Input, Limits};
 use crate::read::pool::Names;
-use crate::read::{Input, Limits};
+use crate::read::table::headers::{ITEM, MODEL, is_one_of};
+use crate::read::table::rows::{Row, Rows, Table};
 
-pub(super) fn open(input: &Input, array: bool, limits: &Limits) -> Result<Table> {
+pub(in crate::read) fn open(input: &Input, array: bool, limits: &Limits) -> Result<Table> {
     let mut table = match (!array).then(|| keys_of_lines(input, limits)).transpose()?.flatten() {
         Some(keys) => {
             let header = keys.list.clone();

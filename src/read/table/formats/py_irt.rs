@@ -1,12 +1,12 @@
 //! py-irt's input, a line of responses per model, as the rows of a long table.
 
-use super::{Row, Rows, Table};
 use crate::error::Result;
-use crate::read::json::{Document, Lines, Object};
+use crate::read::file::json::{Document, Lines, Object};
 use crate::read::pool::Names;
+use crate::read::table::rows::{Row, Rows, Table};
 use crate::read::{Input, Limits};
 
-pub(super) const KEYS: [&str; 2] = ["subject_id", "responses"];
+pub(in crate::read) const KEYS: [&str; 2] = ["subject_id", "responses"];
 
 struct Subjects {
     input: Input,
@@ -23,7 +23,7 @@ struct Subject {
     line: u32,
 }
 
-pub(super) fn open(input: &Input, array: bool, limits: &Limits) -> Result<Table> {
+pub(in crate::read) fn open(input: &Input, array: bool, limits: &Limits) -> Result<Table> {
     let lines = (!array).then(|| Lines::open(input, limits)).transpose()?;
     let mut rows =
         Subjects { input: input.clone(), lines, seen: Default::default(), pending: [].into() };

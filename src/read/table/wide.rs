@@ -5,15 +5,16 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::columns::is_one_of;
-use super::grid::Grid;
+use super::formats::Columns;
+use super::headers::is_one_of;
 use super::layout::{Wide, cell, not_a_score};
-use super::parquet::Parquet;
-use super::pool::{Block, Entry, Pool, overlay, set_attribute};
-use super::table::{Columns, Row, Table};
-use super::{ReadOptions, score};
+use super::rows::{Row, Table};
 use crate::error::Result;
 use crate::observer::Observer;
+use crate::read::file::Columnar;
+use crate::read::grid::Grid;
+use crate::read::pool::{Block, Entry, Pool, overlay, set_attribute};
+use crate::read::{ReadOptions, score};
 
 const CELLS_PER_STEP: usize = 1 << 20;
 #[rustfmt::skip]
@@ -37,7 +38,7 @@ fn describing(wide: &Wide) -> Vec<usize> {
     [wide.key].into_iter().chain(others).collect()
 }
 
-pub(super) fn read(
+pub(in crate::read) fn read(
     mut table: Table,
     wide: &Wide,
     options: &ReadOptions,
@@ -125,7 +126,7 @@ fn single_bytes<'r>(row: &'r Row, columns: &[usize]) -> Option<&'r [u8]> {
 }
 
 fn by_column(
-    file: &Arc<Parquet>,
+    file: &Arc<dyn Columnar>,
     table: &Table,
     wide: &Wide,
     observer: &dyn Observer,

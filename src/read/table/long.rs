@@ -1,13 +1,14 @@
 //! Long tables: a row per response.
 
-use super::columns::{Picker, Roles, fold, is_index};
+use super::columns::{Picker, Roles};
 use super::factors::Factors;
+use super::headers::{fold, is_index};
 use super::layout::cell;
-use super::pool::{Entry, Pool, set_attribute};
-use super::table::{Row, Table};
-use super::{ReadOptions, score};
+use super::rows::{Row, Table};
 use crate::error::Result;
 use crate::observer::Observer;
+use crate::read::pool::{Entry, Pool, set_attribute};
+use crate::read::{ReadOptions, score};
 use crate::words::list;
 
 /// A column that describes the item or the model for as long as it has one value for each.
@@ -37,7 +38,7 @@ impl Constant {
     }
 }
 
-pub(super) fn read(
+pub(in crate::read) fn read(
     mut table: Table,
     roles: &Roles,
     options: &ReadOptions,
@@ -61,7 +62,7 @@ pub(super) fn read(
             continue;
         }
         let stated = row.stated(roles.benchmark);
-        join(&row, &repeats, '/', &mut repeat);
+        row.join(&repeats, '/', &mut repeat);
         let entry = Entry {
             model: pool.model(roles.model.map_or(Ok(&*stem), |at| table.key(&row, at))?),
             item: pool
@@ -100,15 +101,6 @@ fn is_total(row: &Row, model: Option<usize>, item: usize) -> bool {
     match row.text(item) {
         "" => says_so(row.stated(model)),
         id => says_so(id),
-    }
-}
-
-/// Writes some cells of a row into `joined`, with `separator` between them.
-pub(super) fn join(row: &Row, columns: &[usize], separator: char, joined: &mut String) {
-    joined.clear();
-    for (k, &at) in columns.iter().enumerate() {
-        joined.extend((k > 0).then_some(separator));
-        joined.push_str(row.stated(Some(at)));
     }
 }
 

@@ -2,24 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use super::ReadOptions;
-
 use super::identity::{self, Index, ItemTable};
-use super::pattern::Pattern;
-use super::pool::{Names, Pool, set_attribute};
-use super::side::{Answers, ModelTable, Side};
+use crate::data::pattern::Pattern;
 use crate::data::{Attribute, Items, Models};
 use crate::error::{Error, Result};
+use crate::read::ReadOptions;
+use crate::read::pool::{Names, Pool, set_attribute};
+use crate::read::table::side::{Answers, ModelTable, Side};
 use crate::words::{count, list};
 
 /// The side tables that the options name.
-pub(super) struct Sides {
+pub(in crate::read) struct Sides {
     pub items: Option<ItemTable>,
     pub models: Option<Side<ModelTable>>,
     pub predictions: Option<Side<Answers>>,
 }
 
-pub(super) struct Catalogue {
+pub(in crate::read) struct Catalogue {
     pub models: Models,
     pub items: Items,
     /// Where each of the pool's models and items ended up; `None` if it was filtered out.

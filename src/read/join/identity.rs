@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::pool::{Pool, overlay, set_attribute};
-use super::side::Side;
 use crate::data::{Item, Items, UNNAMED};
 use crate::error::{Error, Result};
+use crate::read::pool::{Pool, overlay, set_attribute};
+use crate::read::table::side::Side;
 use crate::words::{count, list};
 
-pub(super) type ItemTable = Side<(Items, Vec<u32>)>;
+pub(in crate::read) type ItemTable = Side<(Items, Vec<u32>)>;
 
 /// Finds items by benchmark and id, or by a bare id where that is unique.
-pub(super) struct Index<'a> {
+pub(in crate::read) struct Index<'a> {
     items: &'a [Item],
     /// The last item with each id, and for each item the one before it with the same id.
     last: FxHashMap<&'a str, u32>,
@@ -60,7 +60,7 @@ fn split(header: &str) -> Option<(&str, &str)> {
 }
 
 /// The distinct items, and the position among them of each of the pool's.
-pub(super) fn resolve(
+pub(in crate::read) fn resolve(
     pool: &mut Pool,
     table: Option<&ItemTable>,
     rename: &impl Fn(&mut String),

@@ -1,16 +1,18 @@
 //! The tables that go beside responses: items, models, predictions and gold answers.
 
-use super::columns::{Picker, Roles, fold, is_index};
+use super::columns::{Picker, Roles};
+use super::formats::Sheet;
+use super::headers::{fold, is_index};
 use super::layout::Wide;
-use super::pool::{Names, set_attribute};
-use super::table::{Row, Sheet, Table};
-use super::{Input, ReadOptions, score};
+use super::rows::{Row, Table};
 use crate::data::{Attribute, Item, Items, Models, Source};
 use crate::error::{Error, Result};
+use crate::read::pool::{Names, set_attribute};
+use crate::read::{Input, ReadOptions, score};
 use crate::words::list;
 
 /// A side table, with where it came from.
-pub(super) struct Side<T> {
+pub(in crate::read) struct Side<T> {
     pub input: Input,
     pub source: Source,
     pub content: T,
@@ -46,7 +48,10 @@ fn attributes(table: &Table, columns: &[usize]) -> Vec<Attribute> {
 }
 
 /// An item table, and the row that each item is on.
-pub(super) fn items(table: &mut Table, options: &ReadOptions) -> Result<(Items, Vec<u32>)> {
+pub(in crate::read) fn items(
+    table: &mut Table,
+    options: &ReadOptions,
+) -> Result<(Items, Vec<u32>)> {
     let roles = Roles::of(table, &options.columns);
     let key = roles.item.ok_or_else(|| lacks(table, "item"))?;
     let choices = Picker::new(table).any(&["choices", "nchoices", "numchoices"]);
@@ -62,6 +67,7 @@ pub(super) fn items(table: &mut Table, options: &ReadOptions) -> Result<(Items, 
             construct: text(roles.construct),
             text: text(roles.text),
             choices: choices.map_or(Ok(None), |at| number_of_choices(table, &row, at))?,
+            ..Item::default()
         });
         for (attribute, &at) in items.attributes.iter_mut().zip(&others) {
             attribute.values.push(text(Some(at)));
@@ -85,9 +91,9 @@ fn number_of_choices(table: &Table, row: &Row, column: usize) -> Result<Option<u
 }
 
 /// A model table, and its (alias, model) pairs.
-pub(super) type ModelTable = (Models, Vec<(String, String)>);
+pub(in crate::read) type ModelTable = (Models, Vec<(String, String)>);
 
-pub(super) fn models(table: &mut Table, options: &ReadOptions) -> Result<ModelTable> {
+pub(in crate::read) fn models(table: &mut Table, options: &ReadOptions) -> Result<ModelTable> {
     let mut picker = Picker::new(table);
     let key = Roles::of(table, &options.columns).model.or_else(|| picker.any(&["name", "id"]));
     let key = key.ok_or_else(|| lacks(table, "model"))?;
@@ -122,7 +128,7 @@ pub(super) fn models(table: &mut Table, options: &ReadOptions) -> Result<ModelTa
 
 /// The answers in a table of predictions, under the names that it uses.
 #[derive(Default)]
-pub(super) struct Answers {
+pub(in crate::read) struct Answers {
     pub models: Names,
     /// Ids, or `BENCHMARK::ID`.
     pub items: Names,
@@ -140,7 +146,7 @@ impl Answers {
     }
 }
 
-pub(super) fn predictions(table: &mut Table, options: &ReadOptions) -> Result<Answers> {
+pub(in crate::read) fn predictions(table: &mut Table, options: &ReadOptions) -> Result<Answers> {
     let roles = Roles::of(table, &options.columns);
     let (mut answers, mut row) = (Answers::default(), Row::default());
     if let (Some(model), Some(item), Some(_)) = (roles.model, roles.item, roles.prediction) {

@@ -5,8 +5,9 @@ use std::io::{self, BufRead, Cursor, Read};
 use csv::{ByteRecord, StringRecord};
 use encoding_rs::WINDOWS_1252;
 
-use super::{PREVIEW, Row, Rows};
+use crate::data::formula::unguarded;
 use crate::error::Result;
+use crate::read::table::rows::{PREVIEW, Row, Rows};
 use crate::read::{Input, Limits};
 
 /// In order of preference: a comma between semicolons is a decimal comma.
@@ -17,7 +18,7 @@ const SNIFF_BYTES: usize = 1 << 16;
 /// A last row, added to every file. If it ends up inside a cell, a quote was left open.
 const END: &[u8] = b"\n\x1a";
 
-pub(super) struct Delimited {
+pub(in crate::read) struct Delimited {
     input: Input,
     reader: csv::Reader<Box<dyn Read + Send + Sync>>,
     /// The buffer of the row before last, so that reading does not allocate.
@@ -26,9 +27,9 @@ pub(super) struct Delimited {
     crlf: bool,
 }
 
-pub(super) fn open(input: &Input, limits: &Limits) -> Result<Delimited> {
+pub(in crate::read) fn open(input: &Input, limits: &Limits) -> Result<Delimited> {
     let mut text = input.lines(limits)?;
-    let mut head = first_lines(&mut text).map_err(|cause| input.unreadable(&cause))?;
+    let mut head = first_lines(&mut text).map_err(|cause| input.unreadable(cause))?;
     if head.iter().take(1024).any(|&byte| byte == 0) {
         return Err(input
             .error("not a format that mirtle reads")
@@ -125,7 +126,7 @@ impl Rows for Delimited {
         match self.reader.read_byte_record(&mut bytes).map_err(csv::Error::into_kind) {
             Ok(true) => {}
             Ok(false) => return Ok(false),
-            Err(csv::ErrorKind::Io(cause)) => return Err(self.input.unreadable(&cause)),
+            Err(csv::ErrorKind::Io(cause)) => return Err(self.input.unreadable(cause)),
             Err(cause) => return Err(self.input.damaged(format!("{cause:?}"))),
         }
         // The reader has counted the row's own line feed, unless a carriage return came first.
@@ -157,18 +158,4 @@ fn from_windows(bytes: &ByteRecord) -> StringRecord {
         Err(_) => WINDOWS_1252.decode_without_bom_handling(cell).0,
     };
     bytes.iter().map(decode).collect()
-}
-
-/// Whether a spreadsheet would run this text, or it looks like such text after its guard was added.
-/// CSV output puts an apostrophe in front of exactly these cells, and reading takes it off.
-pub(crate) fn needs_guard(text: &str) -> bool {
-    let is_negative_number = |text: &str| {
-        text.strip_prefix('-').is_some_and(|n| n.bytes().all(|b| b.is_ascii_digit() || b == b'.'))
-    };
-    let bare = text.trim_start_matches('\'');
-    bare.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_negative_number(bare)
-}
-
-fn unguarded(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
 }

@@ -1,18 +1,18 @@
-//! The rows of a Parquet file.
+//! The rows of a table that is stored by column.
 
 use std::sync::Arc;
 
-use super::{PREVIEW, Row, Rows, Table};
 use crate::error::Result;
-use crate::read::parquet::{Parquet, Values};
-use crate::read::{Input, Limits};
+use crate::read::file::parquet::Parquet;
+use crate::read::file::{Columnar, Exceeded, Input, Limits, Values};
+use crate::read::table::rows::{PREVIEW, Row, Rows, Table};
 
 /// The preview of a wide file fills in only this many columns at either end.
 const EDGE: usize = 32;
 
 /// Some columns of a file, row by row.
 pub(in crate::read) struct Columns {
-    file: Arc<Parquet>,
+    file: Arc<dyn Columnar>,
     columns: Vec<usize>,
     /// The lengths of the row groups, how many have been decoded, and the last of those.
     groups: Vec<usize>,
@@ -25,7 +25,7 @@ pub(in crate::read) struct Columns {
 }
 
 impl Columns {
-    pub fn new(file: &Arc<Parquet>, columns: Vec<usize>) -> Self {
+    pub fn new(file: &Arc<dyn Columnar>, columns: Vec<usize>) -> Self {
         let (file, groups, text) = (file.clone(), file.groups(), String::new());
         Self { file, columns, groups, decoded: 0, values: Vec::new(), left: 0..0, line: 0, text }
     }
@@ -61,10 +61,16 @@ impl Rows for Columns {
     }
 }
 
-pub(super) fn open(input: &Input, limits: &Limits) -> Result<Table> {
-    let file = Arc::new(Parquet::open(input, limits)?);
-    let header: Vec<String> = file.names().map(|name| name.trim().to_owned()).collect();
+pub(in crate::read) fn open(input: &Input, limits: &Limits) -> Result<Table> {
+    let file: Arc<dyn Columnar> = match input.frame() {
+        Some(frame) => frame.clone(),
+        None => Arc::new(Parquet::open(input, limits)?),
+    };
+    let header: Vec<String> = file.names().iter().map(|name| name.trim().to_owned()).collect();
     let width = header.len();
+    if file.groups().iter().sum::<usize>() as u64 * width as u64 > limits.cells {
+        return Err(input.exceeds(Exceeded::Cells(limits.cells)));
+    }
     let rows = Columns::new(&file, (0..width).collect());
     let mut table = Table::new(input, header, Box::new(rows), limits);
     if width <= 2 * EDGE {

@@ -3,7 +3,7 @@
 use globset::{GlobBuilder, GlobMatcher};
 
 /// Matches its own text, and whatever that text matches as a glob.
-pub(super) struct Pattern<'a> {
+pub(crate) struct Pattern<'a> {
     text: &'a str,
     glob: Option<GlobMatcher>,
 }
@@ -21,7 +21,7 @@ impl<'a> Pattern<'a> {
 }
 
 /// The values of the (benchmark, value) pairs that apply to `benchmark`, the most specific last.
-pub(super) fn chosen<'a>(
+pub(crate) fn chosen<'a>(
     pairs: &'a [(String, String)],
     benchmark: &str,
 ) -> Vec<&'a (String, String)> {

@@ -6,17 +6,16 @@ use std::io::BufRead;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::input::Exceeded;
-use super::{Input, Limits};
+use super::{Exceeded, Input, Limits};
 use crate::error::Result;
 
 /// A value that has been checked but not parsed. An absent one acts as `null`.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Json<'a>(Option<&'a RawValue>);
+pub(in crate::read) struct Json<'a>(Option<&'a RawValue>);
 
 /// The members of an object, in order.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Object<'a>(pub Vec<(String, Json<'a>)>);
+pub(in crate::read) struct Object<'a>(pub Vec<(String, Json<'a>)>);
 
 impl<'a> Json<'a> {
     /// The value as it was written.
@@ -128,7 +127,7 @@ impl<'de> Visitor<'de> for Object<'de> {
 }
 
 /// A whole JSON document.
-pub(super) struct Document(Box<RawValue>);
+pub(in crate::read) struct Document(Box<RawValue>);
 
 impl Document {
     pub fn read(input: &Input, limits: &Limits) -> Result<Self> {
@@ -147,7 +146,7 @@ impl Document {
 }
 
 /// A file with an object on each line.
-pub(super) struct Lines {
+pub(in crate::read) struct Lines {
     input: Input,
     text: Box<dyn BufRead + Send + Sync>,
     buffer: Vec<u8>,
@@ -168,7 +167,7 @@ impl Lines {
             self.buffer.clear();
             self.number = self.number.saturating_add(1);
             let read = self.text.read_until(b'\n', &mut self.buffer);
-            if read.map_err(|cause| self.input.unreadable(&cause))? == 0 {
+            if read.map_err(|cause| self.input.unreadable(cause))? == 0 {
                 return Ok(None);
             }
         }
@@ -239,7 +238,7 @@ fn closing_quote(bytes: &mut [u8], mut at: usize) -> usize {
 
 /// How a JSON file begins.
 #[derive(Debug, Default)]
-pub(super) struct Opening {
+pub(in crate::read) struct Opening {
     /// Whether the file is one array.
     pub array: bool,
     /// The keys of its first object, as far as they could be seen.

@@ -1,11 +1,10 @@
 //! The columns of a long table that together make up the variant.
 
-use super::ReadOptions;
 use super::columns::{Picker, Roles};
-use super::long::join;
-use super::pool::{Entry, Names, Pool};
-use super::table::{Row, Table};
+use super::rows::{Row, Table};
 use crate::error::Result;
+use crate::read::ReadOptions;
+use crate::read::pool::{Entry, Names, Pool};
 use crate::stats::{mix, name_key};
 use crate::words::list;
 
@@ -16,7 +15,7 @@ const USUAL: &[&str] = &[
 ];
 const SEPARATOR: char = '\u{1f}';
 
-pub(super) struct Factors {
+pub(in crate::read) struct Factors {
     /// The columns that are factors in any case, and then those that may be.
     columns: Vec<usize>,
     certain: usize,
@@ -51,7 +50,7 @@ impl Factors {
         if self.columns.is_empty() {
             return 0;
         }
-        join(row, &self.columns, SEPARATOR, &mut self.buffer);
+        row.join(&self.columns, SEPARATOR, &mut self.buffer);
         self.seen.number(&self.buffer)
     }
 

@@ -2,22 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use super::ReadOptions;
 use super::catalogue::Catalogue;
-use super::pattern::chosen;
-use super::pool::Pool;
+use crate::data::pattern::chosen;
 use crate::error::{Error, Result};
+use crate::read::ReadOptions;
+use crate::read::pool::Pool;
 use crate::words::list;
 
 /// How many variants of a benchmark the caller can use.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Want {
+pub(in crate::read) enum Want {
     One,
     All,
 }
 
 /// The variants to keep, for each benchmark.
-pub(super) fn choose(
+pub(in crate::read) fn choose(
     pool: &mut Pool,
     catalogue: &Catalogue,
     options: &ReadOptions,

@@ -1,13 +1,12 @@
 //! Running a decoder that may panic on a damaged file.
 
-use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 
 use super::Input;
-use crate::error::Result;
+use crate::error::{Cause, Result};
 
 /// Turns a failure or a panic of `decode` into the error that `input` is damaged.
-pub(super) fn decoding<T, E: Display>(
+pub(in crate::read) fn decoding<T, E: Into<Cause>>(
     input: &Input,
     decode: impl FnOnce() -> std::result::Result<T, E>,
 ) -> Result<T> {

@@ -1,19 +1,20 @@
 //! Joined responses as a [`Suite`] or as [`Records`].
 
-use super::ReadOptions;
 use super::catalogue::Catalogue;
-use super::join::{Joiner, Run};
-use super::pool::{Entry, Names, Pool};
+use super::runs::{Joiner, Run};
 use super::variants::{self, Want};
 use crate::data::{Cell, Matrix, Predictions, Record, Records, Repeated, Suite, Variant};
 use crate::error::{Error, Result};
 use crate::observer::Observer;
+use crate::read::ReadOptions;
+use crate::read::file::Exceeded;
+use crate::read::pool::{Entry, Names, Pool};
 use crate::words::{count, list};
 
 const STAGE: &str = "joining responses";
 const ITEMS_PER_STEP: usize = 1024;
 
-pub(super) fn suite(
+pub(in crate::read) fn suite(
     mut pool: Pool,
     catalogue: Catalogue,
     options: &ReadOptions,
@@ -151,7 +152,7 @@ fn describe_repeats(repeated: &[Repeated], correlations: &[f64], catalogue: &Cat
     )
 }
 
-pub(super) fn records(
+pub(in crate::read) fn records(
     mut pool: Pool,
     catalogue: Catalogue,
     options: &ReadOptions,
@@ -171,7 +172,7 @@ pub(super) fn records(
             Record { model, item, variant, repeat, prediction, score }
         }));
         if rows.len() as u64 > options.limits.rows {
-            return Err(pool.file(0).exceeds(super::input::Exceeded::Rows(options.limits.rows)));
+            return Err(pool.file(0).exceeds(Exceeded::Rows(options.limits.rows)));
         }
     }
     joiner.remark(&mut origin);

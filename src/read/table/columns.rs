@@ -1,55 +1,15 @@
 //! What each column of a table is for, going by its header.
 
-use super::ColumnNames;
-use super::table::Table;
+use super::headers::{
+    BENCHMARK, ITEM, LOOSE_ITEM, MODEL, PREDICTION, REPEAT, SCORE, SUBSET, TEXT, fold,
+};
+use super::rows::Table;
 use crate::error::Result;
+use crate::read::ColumnNames;
 use crate::words::list;
 
-// Each list is in order of preference, and spelled as `fold` leaves it.
-#[rustfmt::skip]
-pub(super) const MODEL: &[&str] = &[
-    "model", "modelname", "modelid", "subjectid", "system", "systemname", "llm", "models",
-    "respondent", "respondentid", "person", "personid", "participant", "examinee", "agent",
-];
-#[rustfmt::skip]
-pub(super) const ITEM: &[&str] = &[
-    "item", "itemid", "questionid", "sampleid", "docid", "instanceid", "exampleid", "problemid",
-    "qid", "itemname", "items", "taskid", "promptid",
-];
-/// Headers that hold the item only where no better one does.
-const LOOSE_ITEM: &[&str] = &["id", "question", "problem", "example", "sample", "instance"];
-#[rustfmt::skip]
-const SCORE: &[&str] = &[
-    "score", "correct", "iscorrect", "resp", "acc", "accuracy", "exactmatch", "em", "passed",
-    "pass", "success", "resolved", "result", "outcome", "grade", "rating", "reward", "value",
-    "response",
-];
-const BENCHMARK: &[&str] =
-    &["benchmark", "benchmarkname", "benchmarkid", "dataset", "datasetname", "task", "taskname"];
-const SUBSET: &[&str] = &["subset", "subtask"];
-const REPEAT: &[&str] =
-    &["repeat", "epoch", "run", "runid", "trial", "seed", "rep", "attempt", "wave", "rater"];
-const PREDICTION: &[&str] = &["prediction", "pred", "predicted", "modelanswer", "extractedanswer"];
-const TEXT: &[&str] = &["text", "itemtext", "questiontext", "question"];
-
-/// A header without its case, spaces and punctuation.
-pub(super) fn fold(header: &str) -> String {
-    header.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// Whether a header is one of `names`.
-pub(super) fn is_one_of(header: &str, names: &[&str]) -> bool {
-    // Most headers of a wide table end in a number, and no name does.
-    !header.ends_with(|c: char| c.is_ascii_digit()) && names.contains(&fold(header).as_str())
-}
-
-/// Whether a header is the one that R or pandas gives to row labels.
-pub(super) fn is_index(header: &str) -> bool {
-    matches!(header, "" | "X" | "...1" | "#" | "index" | "Unnamed: 0" | "__index_level_0__")
-}
-
 /// Hands out the columns of a table, each at most once.
-pub(super) struct Picker<'a> {
+pub(in crate::read) struct Picker<'a> {
     table: &'a Table,
     /// The columns still free that could have a recognised name, with their folded headers.
     free: Vec<(usize, String)>,
@@ -89,7 +49,7 @@ impl<'a> Picker<'a> {
 
 /// The columns that have a meaning.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Roles {
+pub(in crate::read) struct Roles {
     pub model: Option<usize>,
     pub item: Option<usize>,
     pub score: Option<usize>,

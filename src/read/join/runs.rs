@@ -1,11 +1,11 @@
 //! The responses to one item, brought together from every file, rescaled and rid of duplicates.
 
 use super::catalogue::Catalogue;
-use super::pool::{Entry, Names, Pool};
-use super::score::is_outside;
-use super::{Duplicates, ReadOptions};
 use crate::data::Origin;
 use crate::error::{Error, Result};
+use crate::read::pool::{Entry, Names, Pool};
+use crate::read::score::is_outside;
+use crate::read::{Duplicates, ReadOptions};
 use crate::words::count;
 
 /// How far rounding may carry a score past 0 or 1.
@@ -13,7 +13,7 @@ const SLACK: f64 = 1e-6;
 
 /// An entry under the catalogue's numbers, and the file it came from.
 #[derive(Clone, Copy)]
-pub(super) struct Run {
+pub(in crate::read) struct Run {
     pub entry: Entry,
     file: u32,
 }
@@ -51,7 +51,7 @@ struct Rescaling {
     mirror: Option<f64>,
 }
 
-pub(super) struct Joiner<'a> {
+pub(in crate::read) struct Joiner<'a> {
     pool: &'a Pool,
     catalogue: &'a Catalogue,
     options: &'a ReadOptions,

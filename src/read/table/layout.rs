@@ -1,9 +1,10 @@
 //! Whether a table of responses is long or wide, and which way round.
 
-use super::columns::{ITEM, MODEL, Picker, Roles, is_index, is_one_of};
-use super::table::{Row, Table};
-use super::{ReadOptions, score};
+use super::columns::{Picker, Roles};
+use super::headers::{ITEM, MODEL, is_index, is_one_of};
+use super::rows::{Row, Table};
 use crate::error::{Error, Result};
+use crate::read::{ReadOptions, score};
 use crate::words::list;
 
 /// Words found in the names of models and seldom in the ids of items.
@@ -14,13 +15,13 @@ const MODEL_WORDS: &[&str] = &[
 ];
 const ITEM_WORDS: &[&str] = &["item", "question", "problem", "sample", "doc", "task"];
 
-pub(super) enum Layout {
+pub(in crate::read) enum Layout {
     Long(Roles),
     Wide(Wide),
 }
 
 /// A table with a name for each row and a column for each item, or for each model if `transposed`.
-pub(super) struct Wide {
+pub(in crate::read) struct Wide {
     pub key: usize,
     pub transposed: bool,
     /// The columns that describe a row further.
@@ -89,12 +90,12 @@ impl Layout {
 
 /// The score in a cell, NaN if it is missing.
 #[inline]
-pub(super) fn cell(table: &Table, row: &Row, column: usize) -> Result<f64> {
+pub(in crate::read) fn cell(table: &Table, row: &Row, column: usize) -> Result<f64> {
     score::parse(row.cells.get(column).unwrap_or_default())
         .ok_or_else(|| not_a_score(table, row.line, column, row.text(column)))
 }
 
-pub(super) fn not_a_score(table: &Table, line: u32, column: usize, text: &str) -> Error {
+pub(in crate::read) fn not_a_score(table: &Table, line: u32, column: usize, text: &str) -> Error {
     let shown: String = text.chars().take(60).collect();
     table.error(line, column, format!("{shown:?} is not a score")).help(
         "a score is a number, a percentage, or a word such as true or fail, and an empty cell is \

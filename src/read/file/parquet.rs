@@ -1,6 +1,5 @@
 //! A Parquet file, decoded one column of one row group at a time.
 
-use std::fmt::Write;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -8,7 +7,7 @@ use bytes::{Buf, Bytes};
 use parquet::basic::{ConvertedType, LogicalType, Repetition, Type as Physical};
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::{
-    BoolType, ByteArray, ByteArrayType, DataType, DoubleType, FloatType, Int32Type, Int64Type,
+    BoolType, ByteArrayType, DataType, DoubleType, FloatType, Int32Type, Int64Type,
 };
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{
@@ -20,29 +19,18 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::{Type, TypePtr};
 
 use super::guard::decoding;
-use super::input::{Exceeded, Seekable};
-use super::{Input, Limits, score};
+use super::input::Seekable;
+use super::{Columnar, Exceeded, Input, Limits, Values};
 use crate::error::Result;
 
 type Decoded<T> = std::result::Result<T, ParquetError>;
 
-pub(super) struct Parquet {
+pub(in crate::read) struct Parquet {
     input: Input,
     file: Mutex<Box<dyn Seekable>>,
     metadata: ParquetMetaData,
     /// The first leaf of each column. Values are stored by leaf, and a structure has several.
     starts: Vec<usize>,
-}
-
-/// The values of one column in one row group.
-pub(super) enum Values {
-    /// NaN where there is none.
-    Numbers(Vec<f64>),
-    /// Kept whole, because an id may have more digits than a float.
-    Integers(Vec<Option<i128>>),
-    Text(Vec<Option<ByteArray>>),
-    /// A type that is neither a number nor text.
-    Other,
 }
 
 impl Parquet {
@@ -79,23 +67,10 @@ impl Parquet {
         fields(self.metadata.file_metadata().schema())
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.columns().iter().map(|column| column.name())
-    }
-
-    /// The number of rows in each row group.
-    pub fn groups(&self) -> Vec<usize> {
-        self.metadata.row_groups().iter().map(|group| group.num_rows() as usize).collect()
-    }
-
     /// The names of the members of a column of structures.
     pub fn members(&self, column: &str) -> Vec<String> {
         let found = self.columns().iter().find(|own| own.name() == column && !is_list(own));
         found.iter().flat_map(|own| fields(own)).map(|member| member.name().into()).collect()
-    }
-
-    pub fn column(&self, group: usize, column: usize) -> Result<Values> {
-        self.values(group, &self.columns()[column], self.starts[column], false)
     }
 
     /// The values at a path through structures. With `first`, a list stands for its first element.
@@ -137,6 +112,20 @@ impl Parquet {
             let pages = Arc::new(Pages { start, bytes });
             Chunk { metadata, pages, rows: group.num_rows() as usize }.values()
         })
+    }
+}
+
+impl Columnar for Parquet {
+    fn names(&self) -> Vec<&str> {
+        self.columns().iter().map(|column| column.name()).collect()
+    }
+
+    fn groups(&self) -> Vec<usize> {
+        self.metadata.row_groups().iter().map(|group| group.num_rows() as usize).collect()
+    }
+
+    fn column(&self, group: usize, column: usize) -> Result<Values> {
+        self.values(group, &self.columns()[column], self.starts[column], false)
     }
 }
 
@@ -249,12 +238,7 @@ impl Chunk<'_> {
 
     fn integers(&self, whole: impl Fn(i64) -> i128) -> Decoded<Values> {
         let values = self.decode::<Int64Type, _>(None, |n| Some(whole(n)))?;
-        if values.iter().flatten().any(|n| n.unsigned_abs() >= 1 << f64::MANTISSA_DIGITS) {
-            return Ok(Values::Integers(values));
-        }
-        Ok(Values::Numbers(
-            values.iter().map(|n| n.map_or(f64::NAN, |n| n as i64 as f64)).collect(),
-        ))
+        Ok(Values::whole(values))
     }
 
     /// The first value of each row, or `absent`.
@@ -299,62 +283,4 @@ fn widen(value: f32) -> f64 {
         return value.into();
     }
     ryu::Buffer::new().format_finite(value).parse().unwrap_or(value.into())
-}
-
-impl Values {
-    /// Replaces `text` with the value in a row.
-    #[inline]
-    pub fn write(&self, row: usize, text: &mut String) {
-        text.clear();
-        // Writing to a string cannot fail.
-        let _ = match self {
-            Self::Numbers(numbers) => match numbers[row] {
-                n if n.is_nan() => Ok(()),
-                n if (n == 0.0) | (n == 1.0) => {
-                    text.write_char(char::from(b'0' + u8::from(n == 1.0)))
-                }
-                n if n == f64::from(n as i32) => write!(text, "{}", n as i32),
-                n => write!(text, "{n}"),
-            },
-            Self::Integers(integers) => integers[row].map_or(Ok(()), |n| write!(text, "{n}")),
-            Self::Text(texts) => {
-                text.write_str(texts[row].as_ref().and_then(|t| t.as_utf8().ok()).unwrap_or(""))
-            }
-            Self::Other => text.write_str("(neither text nor a number)"),
-        };
-    }
-
-    /// The value in a row; empty for a type that cannot be read.
-    pub fn text(&self, row: usize) -> String {
-        let mut text = String::new();
-        if !matches!(self, Self::Other) {
-            self.write(row, &mut text);
-        }
-        text
-    }
-
-    /// The number in a row, if this is a column of numbers.
-    pub fn number(&self, row: usize) -> Option<f64> {
-        match self {
-            Self::Numbers(numbers) => {
-                Some(Some(numbers[row]).filter(|n| n.is_finite()).unwrap_or(f64::NAN))
-            }
-            _ => None,
-        }
-    }
-
-    /// The scores in `rows` rows, or else the first row that holds something else, with its text.
-    pub fn scores(self, rows: usize) -> std::result::Result<Vec<f64>, (usize, String)> {
-        match self {
-            Self::Numbers(numbers) if !numbers.iter().any(|n| n.is_infinite()) => Ok(numbers),
-            _ => {
-                let mut text = String::new();
-                let parse = |row| {
-                    self.write(row, &mut text);
-                    score::parse(&text).ok_or_else(|| (row, text.clone()))
-                };
-                (0..rows).map(parse).collect()
-            }
-        }
-    }
 }

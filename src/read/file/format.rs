@@ -3,15 +3,17 @@
 use zip::ZipArchive;
 
 use super::guard::decoding;
-use super::input::{Exceeded, Seekable};
+use super::input::Seekable;
 use super::json::Opening;
-use super::{Input, Limits};
+use super::{Exceeded, Input, Limits};
 use crate::error::Result;
 
-pub(super) enum Format {
+pub(in crate::read) enum Format {
     Text,
     Json(Opening),
     Parquet,
+    /// Columns in memory.
+    Frame,
     Workbook,
     /// A zip file that is not a workbook.
     Archive,
@@ -21,6 +23,9 @@ impl Format {
     pub fn of(input: &Input, limits: &Limits) -> Result<Self> {
         if input.on_disk().is_some_and(std::path::Path::is_dir) {
             return Err(input.error("this is a folder").help("name one table"));
+        }
+        if input.frame().is_some() {
+            return Ok(Self::Frame);
         }
         let head = input.head(limits)?;
         Ok(if head.starts_with(b"PAR1") {
@@ -52,7 +57,10 @@ impl Format {
     }
 }
 
-pub(super) fn archive(input: &Input, limits: &Limits) -> Result<ZipArchive<Box<dyn Seekable>>> {
+pub(in crate::read) fn archive(
+    input: &Input,
+    limits: &Limits,
+) -> Result<ZipArchive<Box<dyn Seekable>>> {
     let file = input.seekable(limits)?;
     decoding(input, || ZipArchive::new(file))
 }
