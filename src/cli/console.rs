@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::data::Origin;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::report::terminal::{paragraph, plain};
 
@@ -62,10 +62,21 @@ impl Console {
         }
     }
 
-    /// Prints what a command exists to print. A closed pipe is not an error.
+    /// Prints text whose loss would do no harm.
     pub fn result(&self, text: &str) {
+        let _ = self.deliver(text);
+    }
+
+    /// Prints what a command exists to print. A closed pipe is not an error, but a full disk is.
+    pub fn deliver(&self, text: &str) -> Result<()> {
         self.bar.finish_and_clear();
-        let _ = io::stdout().write_all(text.as_bytes());
+        let mut out = io::stdout();
+        match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::output(format!("cannot print the result: {cause}")).caused_by(cause))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn note(&self, text: &str) {

@@ -20,6 +20,21 @@ pub(crate) struct Item {
     pub text: String,
     /// The number of options of a multiple-choice item.
     pub choices: Option<u32>,
+    /// A reviewer decided to keep it, so it is not to be flagged or listed again.
+    pub kept: bool,
+    pub harness_id: HarnessId,
+}
+
+/// What the harness that ran an item calls it.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) enum HarnessId {
+    /// Its benchmark and its id.
+    #[default]
+    Same,
+    /// It was moved or renamed.
+    Other { task: String, id: String },
+    /// No id picks out this question in every run.
+    Unknown,
 }
 
 impl Item {
@@ -32,6 +47,8 @@ impl Item {
             construct: construct.clone(),
             text: String::new(),
             choices: *choices,
+            kept: self.kept,
+            harness_id: self.harness_id.clone(),
         }
     }
 
