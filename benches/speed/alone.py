@@ -57,6 +57,27 @@ def scaling(bench: Bench) -> Table:
     return Table("Scaling of `fit --dims 2`, from CSV", columns, rows, [RECOVERY])
 
 
+def growth(bench: Bench) -> Table:
+    """The default audit of a short test, and of the same cells in ever more benchmarks."""
+    short, long = (bench.simulate(400, n) for n in (100, bench.size(6000, 400)))
+    cases = [("400 x 100", short, short / "items.csv")]
+    items = list(quality.rows(long / "items.csv"))
+    for count in (20, 200, 2000)[: bench.size(3, 1)]:
+        table = bench.work / f"items-{count}.csv"
+        lines = (
+            f"{row['item']},b{at * count // len(items)}-{row['construct']},{row['construct']}\n"
+            for at, row in enumerate(items)
+        )
+        table.write_text("item,benchmark,construct\n" + "".join(lines))
+        cases.append((f"{shape(400, len(items))}, {count:,} benchmarks", long, table))
+    rows = []
+    for name, suite, table in cases:
+        timing, _ = bench.time_mirtle("audit", suite / "responses.csv", "--items", table)
+        rows.append([name, figure(timing.cpu_seconds), f"{timing.megabytes:,.0f} MB"])
+    columns = ["Size", "CPU seconds", "Peak memory"]
+    return Table("Growth of `audit`", columns, rows, ["Simulated data."])
+
+
 def large(bench: Bench) -> Table:
     """A large dense matrix."""
     return _big(bench, "from Parquet", "parquet")

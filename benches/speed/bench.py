@@ -18,6 +18,7 @@ class Bench:
     """One section's surroundings; `work` is its scratch folder."""
 
     mirtle: Path
+    baseline: Path | None
     given_python: Path | None
     given_rscript: Path | None
     cache: Path

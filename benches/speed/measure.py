@@ -29,6 +29,7 @@ class Timing:
     megabytes: float
     runs: int = 1
     timed_out: bool = False
+    cpu_seconds: float = 0.0
 
 
 def once(
@@ -59,7 +60,8 @@ def once(
     if process.returncode != 0 and not timed_out:
         ending = log.read_text(errors="replace")[-600:]
         raise Failed(f"{' '.join(words)} exited with {process.returncode}:\n{ending}")
-    return Timing(seconds, usage.ru_maxrss * RSS_UNIT / 1e6, timed_out=timed_out)
+    megabytes, cpu = usage.ru_maxrss * RSS_UNIT / 1e6, usage.ru_utime + usage.ru_stime
+    return Timing(seconds, megabytes, timed_out=timed_out, cpu_seconds=cpu)
 
 
 def repeated(
@@ -78,4 +80,5 @@ def repeated(
         statistics.median(run.seconds for run in runs),
         max(run.megabytes for run in runs),
         len(runs),
+        cpu_seconds=statistics.median(run.cpu_seconds for run in runs),
     )

@@ -20,6 +20,7 @@ from pathlib import Path
 import alone
 import install
 import peers
+import real
 from bench import Bench
 from measure import Failed
 from tables import Table, hardware
@@ -28,6 +29,8 @@ SECTIONS: dict[str, Callable[[Bench], Table]] = {
     "pyirt": peers.pyirt,
     "em": peers.em,
     "audit": alone.audit,
+    "real": real.real,
+    "growth": alone.growth,
     "scaling": alone.scaling,
     "large": alone.large,
     "sparse": alone.sparse,
@@ -57,6 +60,7 @@ def parse() -> argparse.Namespace:
     add("--print", action="store_true", help="only print the kept results")
     add("--quick", action="store_true", help="tiny data, to check the harness")
     add("--mirtle", type=Path, help="the binary (default: build it)")
+    add("--baseline", type=Path, help="another build, to compare with in `real`")
     add("--python", type=Path, help="a Python with py-irt and mirt (default: install)")
     add("--rscript", type=Path, help="an Rscript with mirt (default: install)")
     add("--shared", type=Path, default=root.parent / "shared", help="holds data/SET/")
@@ -72,6 +76,7 @@ def run_section(name: str, options: argparse.Namespace, results: Path) -> None:
     with tempfile.TemporaryDirectory(dir=cache) as work:
         bench = Bench(
             mirtle=options.mirtle.absolute(),
+            baseline=options.baseline and options.baseline.absolute(),
             given_python=options.python,
             given_rscript=options.rscript,
             cache=cache,
