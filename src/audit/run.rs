@@ -102,9 +102,9 @@ pub struct Audit {
 pub fn audit(suite: Suite, options: &AuditOptions, observer: &dyn Observer) -> Result<Audit> {
     options.check()?;
     options.analysis().check(&suite)?;
-    let mut fit = irt::fit(&suite, &options.fit, observer)?;
+    let (mut fit, _) = irt::fit_suite(&suite, &options.fit, observer)?;
     let judgement = constructs::judge(&suite, &fit, options, observer)?;
-    fit.context.constructs.clone_from(&judgement.constructs);
+    fit.context.name_constructs(&judgement.constructs);
     fit.context.verdicts = judgement.items.iter().map(|item| item.verdict).collect();
     fit.origin
         .warnings

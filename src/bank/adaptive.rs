@@ -135,6 +135,7 @@ impl<'a> Tester<'a> {
 }
 
 /// The items to ask one model next, given its `answers` so far; `None` starts a test.
+/// An item that is listed without a score has errored, and is not asked again.
 ///
 /// ```
 /// # let suite = mirtle::Suite::read(&["data/demo/responses.csv".into()], &Default::default(), &())?;
@@ -145,7 +146,7 @@ impl<'a> Tester<'a> {
 /// # Ok::<(), mirtle::Error>(())
 /// ```
 pub fn next_items(fit: &Fit, answers: Option<&Suite>, options: &NextOptions) -> Result<NextItems> {
-    let tester = Tester::new(fit, options)?;
+    let mut tester = Tester::new(fit, options)?;
     let (mut rows, mut origin) = ([Row::new()], Origin::default());
     if let Some(suite) = answers {
         let names = &suite.models.names;
@@ -158,7 +159,15 @@ pub fn next_items(fit: &Fit, answers: Option<&Suite>, options: &NextOptions) -> 
             .help("choose one with --include model:NAME, or pass --replay"));
         }
         let matched = Matched::new(fit, suite)?;
+        let failed = matched.unscored();
         (rows, origin) = ([matched.row(0)], matched.origin);
+        // A list of the whole bank that is mostly blank is a form to be filled in, not a record of errors.
+        let is_form =
+            rows[0].len() + failed.len() == fit.items.len() && failed.len() > rows[0].len();
+        if !failed.is_empty() && !is_form {
+            failed.iter().for_each(|&item| tester.allowed[item] = false);
+            origin.notes.push(Remark::NotAskedAgain(failed.len()).to_string());
+        }
     }
     let traits = tester.place(&rows);
     let estimate = |Construct { name, weights }: &Construct| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::data::{Cell, Matrix};
-use crate::irt::{Gaussians, Method, Parameters, em, variational};
+use crate::irt::{self, Gaussians, Method, Parameters};
 
 /// A model's (item of the bank, response) pairs.
 pub(crate) type Row = Vec<(usize, Cell)>;
@@ -23,9 +23,8 @@ pub(crate) fn place(bank: &Parameters, method: Method, rows: &[Row]) -> Gaussian
     if !columns.is_empty() {
         let mut matrix = Matrix::new(rows.len());
         columns.values().for_each(|column| matrix.push(column));
-        let items: Vec<usize> = columns.into_keys().collect();
-        let exact = (method == Method::Em).then(|| em::place(bank, &matrix, &items)).flatten();
-        traits = exact.unwrap_or_else(|| variational::place(bank, &matrix, |k| Some(items[k])));
+        let items: Vec<Option<usize>> = columns.into_keys().map(Some).collect();
+        traits = irt::place(bank, method, &matrix, &items);
     }
     for model in (0..rows.len()).filter(|&model| rows[model].is_empty()) {
         traits.set(model, &vec![0.0; bank.dims()], &bank.trait_covariance);

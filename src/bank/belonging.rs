@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::profiles::Profiles;
 use super::{Row, directions};
-use crate::irt::{Construct, Fit, Gaussians, Parameters};
+use crate::irt::{Construct, Fit, Gaussians, Parameters, Shape};
 use crate::stats::dot;
 
 /// Answers misfit when their log-loss is this many times what the fit expects, and this many standard
@@ -29,6 +29,14 @@ fn expected_loss(bank: &Parameters, row: &Row, traits: &Gaussians, model: usize)
     for &(item, _) in row {
         let (logit, spread) = bank.uncertain_logit(item, traits, model);
         let (shape, mut first, mut second) = (&bank.shapes[item], 0.0, 0.0);
+        if let Shape::Continuous { precision, .. } = shape {
+            // The loss is linear in the share, whose variance is known.
+            let mean = shape.expected(logit, spread);
+            let p = shape.share(mean).clamp(1e-9, 1.0 - 1e-9);
+            expected += shape.log_loss(mean, logit, spread);
+            variance += crate::stats::logit(p).powi(2) * p * (1.0 - p) / precision;
+            continue;
+        }
         shape.outcomes(logit, |outcome, _, _| {
             let loss = shape.log_loss(outcome, logit, spread);
             let weighted = (-loss).exp() * loss;

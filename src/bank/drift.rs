@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 use statrs::function::{erf::erfc, gamma::gamma_ur};
 
-use super::matching::scale;
+use super::matching::scales;
 use super::profiles::typical_models;
 use crate::irt::{Fit, Gaussians};
 use crate::stats::{dot, mean};
@@ -33,7 +33,7 @@ pub(crate) struct Drift {
 pub(super) fn drift(fits: [&Fit; 2], pairs: &[[usize; 2]]) -> Vec<Drift> {
     let from = usize::from(fits[1].parameters.dims() > fits[0].parameters.dims());
     let models = typical_models(fits[1 - from], MODELS);
-    let link = Link { fits, from, models, scale: scale(fits[0]) };
+    let link = Link { fits, from, models, scales: scales(fits[0]) };
     let test = |anchors: &[[usize; 2]]| -> Vec<Drift> {
         let map = link.map(anchors);
         pairs.par_iter().map(|&pair| link.test(&map, pair)).collect()
@@ -49,7 +49,8 @@ struct Link<'a> {
     from: usize,
     /// On the other's scale.
     models: Gaussians,
-    scale: (f64, f64),
+    /// Of the first fit's items.
+    scales: Vec<(f64, f64)>,
 }
 
 impl Link<'_> {
@@ -122,7 +123,7 @@ impl Link<'_> {
             f64::NAN
         };
         let gaps: Vec<f64> = scores[0].iter().zip(&scores[1]).map(|(a, b)| a - b).collect();
-        let (low, high) = self.scale;
+        let (low, high) = self.scales[pair[0]];
         Drift {
             expected: scores.map(|scores| mean(&scores)),
             distance: (dot(&gaps, &gaps) / gaps.len() as f64).sqrt() / (high - low),

@@ -2,7 +2,7 @@
 
 use super::Row;
 use super::belief::{Belief, Total};
-use super::matching::scale;
+use super::matching::scales;
 use super::profiles::Profiles;
 use crate::irt::{Fit, Gaussians};
 
@@ -25,7 +25,8 @@ pub(crate) struct Prediction {
 pub(super) struct Forecaster<'a> {
     fit: &'a Fit,
     profiles: &'a Profiles,
-    scale: (f64, f64),
+    /// The lowest and the highest score of each item.
+    scales: Vec<(f64, f64)>,
 }
 
 /// What is known of one model.
@@ -40,7 +41,7 @@ pub(super) struct Forecast<'a> {
 
 impl<'a> Forecaster<'a> {
     pub fn new(fit: &'a Fit, profiles: &'a Profiles) -> Self {
-        Self { fit, profiles, scale: scale(fit) }
+        Self { fit, profiles, scales: scales(fit) }
     }
 
     /// Takes in the answers of the model that is entry `model` of `traits`.
@@ -73,7 +74,8 @@ impl Forecast<'_> {
     /// linear prediction of its error from its residuals on the answered items. The variance is that
     /// of the linear prediction, plus the square of half the gap between the two.
     pub fn mean(&self, items: &[usize]) -> Prediction {
-        let Forecaster { profiles, scale: (lowest, highest), .. } = *self.forecaster;
+        let Forecaster { profiles, scales, .. } = self.forecaster;
+        let (mut lowest, mut highest) = (0.0, 0.0);
         let (mut given, mut answered, mut bases) = (0.0, 0, [0.0; 2]);
         let mut rest = Total::new(profiles, []);
         for &item in items {
@@ -81,6 +83,7 @@ impl Forecast<'_> {
                 Ok(score) => (given, answered) = (given + score, answered + 1),
                 Err(expected) => {
                     bases = [bases[0] + profiles.items[item].mean, bases[1] + expected];
+                    (lowest, highest) = (lowest + scales[item].0, highest + scales[item].1);
                     rest.add(&profiles.items[item], 1.0);
                 }
             }
@@ -89,8 +92,7 @@ impl Forecast<'_> {
         let [linear, by_traits] = [0, 1].map(|k| bases[k] + corrections[k]);
         let reach =
             Z90 * (self.dispersion * variance + (0.5 * (linear - by_traits)).powi(2)).sqrt();
-        let open = (items.len() - answered) as f64;
-        let possible = |total: f64| total.clamp(open * lowest, open * highest);
+        let possible = |total: f64| total.clamp(lowest, highest);
         let centre = possible(0.5 * (linear + by_traits));
         let [low, score, high] = [-reach, 0.0, reach]
             .map(|offset| (given + possible(centre + offset)) / items.len() as f64);

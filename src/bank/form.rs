@@ -116,6 +116,9 @@ impl ShortenOptions {
         } else if self.size.of(all) > all {
             let (asked, all) = (count(self.size.of(all), "item"), count(all, "item"));
             Err(Error::input(format!("cannot choose {asked} from {all}")).help("lower --size"))
+        } else if self.fit.link.is_some() {
+            Err(Error::usage("a short form is chosen from a fit of its own")
+                .help("leave out --link"))
         } else if self.folds == 1 {
             Err(Error::usage("--folds must be at least 2, or 0 to measure nothing"))
         } else {

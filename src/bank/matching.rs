@@ -1,53 +1,31 @@
-//! Finding a bank's items among new responses, or in another bank.
-
-use rustc_hash::FxHashMap;
+//! Finding a bank's items among new responses.
 
 use super::{Remark, Row};
-use crate::data::{Item, Items, Origin, Suite, UNNAMED};
+use crate::data::{Item, Origin, Suite, UNNAMED};
 use crate::error::{Error, Result};
 use crate::irt::Fit;
+use crate::irt::matching::positions;
 use crate::words::list;
 
-const NAME_THE_BENCHMARK: &str = "write it as BENCHMARK::ID, or pass the --items of the fit";
-
-/// For each of `items`, the item of `bank` with its benchmark and id. Where either side names no
-/// benchmark, the id alone decides, and must then be unique.
-pub(super) fn positions(bank: &Items, items: &Items) -> Result<Vec<Option<usize>>> {
-    let mut by_id: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-    for (at, item) in bank.list.iter().enumerate() {
-        by_id.entry(&item.id).or_default().push(at);
-    }
-    let with_id = |id: &str| by_id.get(id).map_or(&[][..], Vec::as_slice);
-    let exact = |benchmark: &str, id: &str| {
-        with_id(id).iter().copied().find(|&at| bank.list[at].benchmark == benchmark)
-    };
-    let find = |item: &Item| match (exact(&item.benchmark, &item.id), with_id(&item.id)) {
-        (Some(at), _) => Ok(Some(at)),
-        (None, _) if item.benchmark != UNNAMED => Ok(exact(UNNAMED, &item.id)),
-        (None, []) => Ok(item.id.split_once("::").and_then(|(name, id)| exact(name, id))),
-        (None, [only]) => Ok(Some(*only)),
-        (None, several) => {
-            let names = list(several.iter().map(|&at| &bank.list[at].benchmark), 4);
-            Err(Error::input(format!("the id {:?} could be an item of any of {names}", item.id))
-                .help(NAME_THE_BENCHMARK))
-        }
-    };
-    let found: Vec<Option<usize>> = items.list.iter().map(find).collect::<Result<_>>()?;
-    let mut taken = vec![false; bank.len()];
-    match found.iter().flatten().find(|&&at| std::mem::replace(&mut taken[at], true)) {
-        Some(&at) => Err(Error::input(format!(
-            "more than one item matches the fit's item {:?}",
-            bank.list[at].id
-        ))
-        .help("name the benchmarks as the fit does, or leave some out with --exclude")),
-        None => Ok(found),
-    }
+/// The lowest and the highest score that these items of a fit can have.
+pub(super) fn span(fit: &Fit, items: impl IntoIterator<Item = usize>) -> (f64, f64) {
+    let ranges = items.into_iter().map(|item| fit.parameters.shapes[item].range());
+    ranges.fold((f64::MAX, f64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
-/// The lowest and the highest score that a fit's items can have.
+/// The same for all of its items.
 pub(crate) fn scale(fit: &Fit) -> (f64, f64) {
-    let ranges = fit.parameters.shapes.iter().map(|shape| shape.range());
-    ranges.fold((f64::MAX, f64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)))
+    span(fit, 0..fit.items.len())
+}
+
+/// The same for each item's benchmark. One item may never have been given the benchmark's highest rating.
+pub(super) fn scales(fit: &Fit) -> Vec<(f64, f64)> {
+    let mut scales = vec![(0.0, 1.0); fit.items.len()];
+    for benchmark in fit.items.benchmarks() {
+        let own = span(fit, benchmark.items.iter().copied());
+        benchmark.items.iter().for_each(|&item| scales[item] = own);
+    }
+    scales
 }
 
 /// New responses, lined up with a bank.
@@ -83,12 +61,13 @@ impl<'a> Matched<'a> {
             origin.warnings.push(Remark::UnknownItems(labels).to_string());
         }
         let matched = Self { suite, pairs, origin };
-        matched.check_scale(scale(fit), &source)?;
+        matched.check_scale(&scales(fit), &source)?;
         Ok(matched)
     }
 
-    fn check_scale(&self, (low, high): (f64, f64), source: &str) -> Result<()> {
-        for &(_, item) in &self.pairs {
+    fn check_scale(&self, scales: &[(f64, f64)], source: &str) -> Result<()> {
+        for &(at, item) in &self.pairs {
+            let (low, high) = scales[at];
             let outside = |score: f32| !(low as f32..=high as f32).contains(&score);
             if let Some((model, cell)) = self.suite.matrix.item(item).find(|c| outside(c.1.score)) {
                 return Err(Error::input(format!(
@@ -99,6 +78,12 @@ impl<'a> Matched<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The bank's items that the responses list without any score.
+    pub fn unscored(&self) -> Vec<usize> {
+        let unscored = |&&(_, own): &&(usize, usize)| self.suite.matrix.item(own).next().is_none();
+        self.pairs.iter().filter(unscored).map(|&(at, _)| at).collect()
     }
 
     /// One model's answers, in the bank's order.

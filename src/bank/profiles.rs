@@ -8,7 +8,7 @@ use nalgebra::{DMatrix, DVector};
 use rand_distr::{Distribution, StandardNormal};
 use rayon::prelude::*;
 
-use super::matching::scale;
+use super::matching::scales;
 use crate::irt::{Fit, Gaussians, Shape, principal_axes};
 use crate::stats::{dot, mean, name_key, stream};
 
@@ -82,7 +82,7 @@ impl Spread {
             let (logit, uncertainty) = bank.uncertain_logit(item, models, model);
             let p = shape.expected(logit, uncertainty);
             variance += match shape {
-                Shape::Graded { .. } => shape.variance(logit),
+                Shape::Graded { .. } | Shape::Continuous { .. } => shape.variance(logit),
                 Shape::Logistic | Shape::Bounded { .. } => p * (1.0 - p),
             };
             p
@@ -103,16 +103,19 @@ impl Profiles {
         for (k, subset) in subsets.iter().enumerate() {
             subset.items.iter().for_each(|&item| subset_of[item] = k);
         }
-        let (low, high) = scale(fit);
-        let width = (high - low).max(f64::MIN_POSITIVE);
+        let scales = scales(fit);
         let profile = |(item, subset): (usize, usize)| {
             let Spread { mean, deviations, variance } = Spread::new(fit, &models, item);
+            let shape = &fit.parameters.shapes[item];
+            let (low, high) =
+                if let Shape::Graded { .. } = shape { scales[item] } else { shape.range() };
+            let width = (high - low).max(f64::MIN_POSITIVE);
             let axes = components.as_slice().chunks(models.len());
             let mut loadings: Vec<f64> = axes.map(|axis| dot(axis, &deviations)).collect();
-            let variance = variance + LEAST_VARIANCE * width * width;
+            let variance = variance + LEAST_VARIANCE * width * width / shape.precision();
             let noise = variance + dot(&deviations, &deviations) - dot(&loadings, &loadings);
             // For a logistic item, the variance is also the slope of the score by the logit.
-            let slope = variance / width;
+            let slope = variance * shape.precision() / width;
             loadings.extend([OVERALL_SHIFT * slope, MENDED * (high - mean)]);
             Profile { mean, loadings, subset, subset_loading: SUBSET_SHIFT * slope, noise }
         };

@@ -7,6 +7,8 @@ pub(crate) enum Remark {
     UnknownItems(Vec<String>),
     /// A replay tested these models, on which the bank was calibrated.
     KnownModels(Vec<String>),
+    /// An adaptive test passes over this many items, which were tried and got no score.
+    NotAskedAgain(usize),
     /// Two fits that are compared are of different families.
     DifferentFamilies,
     /// A clean form could not use this many items.

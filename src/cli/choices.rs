@@ -29,6 +29,7 @@ choices!(Family {
     ThreePl => "3pl", "2PL with a floor for guessing";
     FourPl => "4pl", "3PL with a ceiling for slips";
     Graded => "graded", "Ordered ratings, such as a judge's 1 to 5";
+    Continuous => "continuous", "Scores on a continuum, such as F1 or a rubric's share, each item with its own precision";
 });
 
 choices!(Method {

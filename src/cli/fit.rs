@@ -43,14 +43,19 @@ impl Args {
         let AnalysisArgs { item_fit, dependence, dif } = self.analysis;
         let options = AnalysisOptions { item_fit, dependence, dif, fdr: self.fdr };
         options.check(&suite)?;
-        let mut fit = irt::fit(&suite, &self.fit.options(), console)?;
-        let (mut tables, mut summary) = (fit.tables(), fit.summary());
+        let (mut fit, saved) = irt::fit_suite(&suite, &self.fit.options(), console)?;
+        let (mut analysed, mut findings) = (Vec::new(), String::new());
         if self.item_stats || options.item_fit || options.dependence || options.dif.is_some() {
             let analysis = analyse(&suite, &fit, &options, console)?;
-            tables.extend(diagnostics::tables(&analysis, &fit));
-            summary += &diagnostics::summary(&analysis, &fit);
+            analysed = diagnostics::tables(&analysis, &fit);
+            findings = diagnostics::summary(&analysis, &fit);
             fit.origin.warnings.extend(analysis.warnings.iter().map(ToString::to_string));
         }
+        if let Some(saved) = &saved {
+            irt::link::carry_over(&mut fit, saved)?;
+        }
+        let (mut tables, summary) = (fit.tables(), fit.summary() + &findings);
+        tables.extend(analysed);
         let mut output = Output::new(&self.out, self.format, &fit.origin.sources);
         fit.stage(&mut output, &tables)?;
         let paths = output.commit_listed(fit.overview(), console)?;

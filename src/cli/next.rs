@@ -85,13 +85,17 @@ impl Args {
 
     fn print(&self, table: &Table, text: String, console: &Console) -> Result<()> {
         let Some(name) = &self.format else {
-            console.result(&text);
-            return Ok(());
+            return console.deliver(&text);
         };
-        let mut bytes = Vec::new();
-        encode::write(table, if name == "json" { Format::Json } else { Format::Csv }, &mut bytes)
+        let (format, mut bytes) =
+            (if name == "json" { Format::Json } else { Format::Csv }, Vec::new());
+        encode::write(table, format, &mut bytes)
             .map_err(|cause| Error::output(format!("cannot print the table: {cause}")))?;
-        console.result(&String::from_utf8_lossy(&bytes));
-        Ok(())
+        // JSON has escaped the control characters of ASCII already, and reads these escapes back too.
+        let escape = |c: char| match c.to_string() {
+            safe if c == '\n' || plain(&safe) == safe => safe,
+            _ => format!("\\u{:04x}", u32::from(c)),
+        };
+        console.deliver(&String::from_utf8_lossy(&bytes).chars().map(escape).collect::<String>())
     }
 }

@@ -60,6 +60,9 @@ pub(super) struct FitArgs {
     /// Seed of every random choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Keep the scale of this saved fit while adding models and items (`fit` and `audit` only)
+    #[arg(long, value_name = "FIT_DIR")]
+    link: Option<PathBuf>,
 }
 
 impl FitArgs {
@@ -75,13 +78,14 @@ impl FitArgs {
             max_iterations,
             tolerance,
             seed,
+            link: self.link.clone(),
         }
     }
 
     /// Reads the responses on the scale that the family takes.
     pub fn read(&self, input: &InputArgs, console: &Console) -> Result<Suite> {
         let mut options = input.options()?;
-        options.ordinal |= self.family.takes_ratings();
+        options.ordinal |= self.options().takes_ratings()?;
         Suite::read(&input.inputs(), &options, console)
     }
 }

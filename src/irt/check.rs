@@ -2,7 +2,7 @@
 
 use super::panel::Screen;
 use super::rotation::Rotation;
-use super::{Design, FitOptions, Structure};
+use super::{Design, Fit, FitOptions, Structure};
 use crate::data::{Item, Suite};
 use crate::error::{Error, Result};
 use crate::words::{count, list};
@@ -61,6 +61,12 @@ pub(super) fn design(
         ))
         .help(format!("use at most {}, or --dims auto", most_dims(screen))));
     }
+    check_scores(suite, options)?;
+    let FitOptions { family, structure, prior, max_iterations, tolerance, .. } = *options;
+    Ok((Design { dims, family, structure, pattern, prior, max_iterations, tolerance }, names))
+}
+
+fn check_scores(suite: &Suite, options: &FitOptions) -> Result<()> {
     if !options.family.takes_ratings() && !suite.matrix.is_binary() {
         let outside = |item: &usize| {
             suite.matrix.item(*item).any(|(_, cell)| !(0.0..=1.0).contains(&cell.score))
@@ -70,11 +76,43 @@ pub(super) fn design(
                 "item \"{}\" has scores that are not between 0 and 1",
                 suite.items.list[item].id
             ))
-            .help("for rating scales, pass --family graded"));
+            .help("for rating scales, pass --family graded or --family continuous"));
         }
     }
-    let FitOptions { family, structure, prior, max_iterations, tolerance, .. } = *options;
-    Ok((Design { dims, family, structure, pattern, prior, max_iterations, tolerance }, names))
+    Ok(())
+}
+
+/// The design of a saved fit, for the items of `suite`.
+pub(super) fn linked_design(suite: &Suite, options: &FitOptions, saved: &Fit) -> Result<Design> {
+    check_scores(suite, options)?;
+    let (names, general) = (&saved.context.trait_names, saved.structure == Structure::Bifactor);
+    let mut design =
+        Design { structure: saved.structure, ..Design::exploratory(saved.family, saved.dims()) };
+    if names.is_empty() {
+        return Ok(design);
+    }
+    if let Some(item) =
+        suite.items.list.iter().find(|item| !general && !names.contains(&item.construct))
+    {
+        return Err(Error::fit(format!(
+            "item \"{}\" of {} states none of the saved fit's constructs, {}",
+            item.id,
+            item.benchmark,
+            list(names, 8)
+        ))
+        .help(
+            "state one with --items or --construct BENCHMARK=NAME, or fit afresh without --link",
+        ));
+    }
+    let row = |item: &Item| -> Vec<bool> {
+        names
+            .iter()
+            .enumerate()
+            .map(|(k, name)| (general && k == 0) || *name == item.construct)
+            .collect()
+    };
+    design.pattern = Some(suite.items.list.iter().flat_map(row).collect());
+    Ok(design)
 }
 
 /// The traits of a constrained structure, and which of them each item loads on.

@@ -1,5 +1,6 @@
 //! Choosing the number of dimensions, and keeping the evidence.
 
+use super::em::Challenge;
 use super::holdout::{Holdout, Losses};
 use super::variational::Estimator;
 use super::{Design, Evidence, Parameters, em};
@@ -16,7 +17,14 @@ const MOST_BY_LIKELIHOOD: usize = 3;
 const STANDARD_ERRORS: f64 = 2.0;
 const LEAST_GAIN: f64 = 0.001;
 /// The search ends once a dimension surely gains less than this share of the loss.
-const DIMINISHED: f64 = 0.005;
+const DIMINISHED: f64 = 0.003;
+
+/// A trial need only be as exact as this share of what the last one gained, up to this many nats per
+/// sweep and cell.
+const ROUGHNESS: (f64, f64) = (0.1, 4e-4);
+
+/// The most dimensions that are tried unasked.
+pub(super) const MOST_TRIED: usize = LADDER[LADDER.len() - 1];
 
 /// Climbs the ladder while more dimensions predict held-out responses clearly better.
 pub(super) fn by_held_out_loss(
@@ -30,7 +38,10 @@ pub(super) fn by_held_out_loss(
     let mut best: Option<(usize, Losses)> = None;
     let (constructs, mut misses) = (suite.items.constructs().len(), 0);
     for dims in LADDER.into_iter().filter(|&dims| dims <= most) {
-        let losses = holdout.losses(suite, models, &estimator.trial(dims, holdout, observer)?);
+        let last = evidence.last().and_then(|row: &Evidence| row.gain).unwrap_or(0.0);
+        let tolerance = (ROUGHNESS.0 * last).min(ROUGHNESS.1);
+        let trial = estimator.rough_trial(dims, holdout, tolerance, observer)?;
+        let losses = holdout.losses(suite, models, &trial);
         let gain = best.as_ref().map(|(_, before)| losses.gain_over(before));
         let finite = |value: f64| Some(value).filter(|v| v.is_finite());
         evidence.push(Evidence {
@@ -81,15 +92,19 @@ pub(super) fn by_bic(
     let mut best = em::estimate(suite, &Design { dims: 1, ..design.clone() }, observer)?;
     let mut evidence = vec![row(&best)];
     for dims in 2..=most.min(MOST_BY_LIKELIHOOD) {
-        let next = match em::estimate(suite, &Design { dims, ..design.clone() }, observer) {
+        let to_beat = bic(&best).unwrap_or(f64::INFINITY);
+        match em::challenge(suite, &Design { dims, ..design.clone() }, to_beat, observer) {
+            Ok(Challenge::Won(next)) => {
+                evidence.push(row(&next));
+                best = *next;
+            }
+            Ok(Challenge::Lost { bic }) => {
+                evidence.push(Evidence { dims, bic: Some(bic), ..Evidence::default() });
+                break;
+            }
             Err(error) if error.kind() == ErrorKind::Fit => break,
-            other => other?,
-        };
-        evidence.push(row(&next));
-        if bic(&next) >= bic(&best) {
-            break;
+            Err(error) => return Err(error),
         }
-        best = next;
     }
     Ok((best, evidence))
 }

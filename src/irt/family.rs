@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::data::Cell;
 use crate::stats::logistic;
 
 /// The factor that makes a logistic curve match a normal one.
@@ -28,6 +29,8 @@ pub enum Family {
     FourPl,
     /// Ordered ratings, such as a judge's 1 to 5
     Graded,
+    /// Scores on a continuum, such as F1 or a rubric's share, each item with its own precision
+    Continuous,
 }
 
 /// Every question that depends on the family is answered here, so that a new one cannot be overlooked.
@@ -42,7 +45,7 @@ impl Family {
     /// ```
     pub fn takes_ratings(self) -> bool {
         match self {
-            Self::Graded => true,
+            Self::Graded | Self::Continuous => true,
             Self::Rasch | Self::TwoPl | Self::ThreePl | Self::FourPl => false,
         }
     }
@@ -50,7 +53,7 @@ impl Family {
     /// Whether slopes are estimated. Otherwise they are 1, on one trait of free variance.
     pub(crate) fn has_slopes(self) -> bool {
         match self {
-            Self::TwoPl | Self::ThreePl | Self::FourPl | Self::Graded => true,
+            Self::TwoPl | Self::ThreePl | Self::FourPl | Self::Graded | Self::Continuous => true,
             Self::Rasch => false,
         }
     }
@@ -58,14 +61,14 @@ impl Family {
     pub(crate) fn has_floor(self) -> bool {
         match self {
             Self::ThreePl | Self::FourPl => true,
-            Self::Rasch | Self::TwoPl | Self::Graded => false,
+            Self::Rasch | Self::TwoPl | Self::Graded | Self::Continuous => false,
         }
     }
 
     pub(crate) fn has_ceiling(self) -> bool {
         match self {
             Self::FourPl => true,
-            Self::Rasch | Self::TwoPl | Self::ThreePl | Self::Graded => false,
+            Self::Rasch | Self::TwoPl | Self::ThreePl | Self::Graded | Self::Continuous => false,
         }
     }
 }
@@ -86,6 +89,9 @@ pub(crate) enum Shape {
         /// The standard error of each intercept + offset.
         intercept_se: Vec<f64>,
     },
+    /// The score's share of the way from `low` to `high` has the mean P = logistic(logit) and the
+    /// variance P (1 - P) / `precision`: it is worth that many passes or fails (Wedderburn 1974).
+    Continuous { low: f64, high: f64, precision: f64 },
 }
 
 /// What one observed score says about the logit.
@@ -103,15 +109,49 @@ impl Shape {
     pub fn range(&self) -> (f64, f64) {
         match self {
             Self::Graded { levels, .. } => (levels[0], levels[levels.len() - 1]),
+            Self::Continuous { low, high, .. } => (*low, *high),
             Self::Logistic | Self::Bounded { .. } => (0.0, 1.0),
         }
+    }
+
+    /// How far `score` is from the lowest possible one to the highest, from 0 to 1.
+    pub fn share(&self, score: f64) -> f64 {
+        let (low, high) = self.range();
+        ((score - low) / (high - low)).clamp(0.0, 1.0)
+    }
+
+    /// How many plain answers one of this item's is worth.
+    pub fn precision(&self) -> f64 {
+        match self {
+            Self::Continuous { precision, .. } => *precision,
+            Self::Logistic | Self::Bounded { .. } | Self::Graded { .. } => 1.0,
+        }
+    }
+
+    /// The variance of the latent response around the logit: 1.702^2, over the precision.
+    pub fn noise(&self) -> f64 {
+        NORMAL_METRIC * NORMAL_METRIC / self.precision()
+    }
+
+    /// A response as the estimators take it: a rating's index, or else a share of some passes.
+    #[inline]
+    pub fn coded(&self, cell: Cell) -> Cell {
+        let score = match self {
+            Self::Logistic | Self::Bounded { .. } => cell.score.clamp(0.0, 1.0),
+            Self::Graded { levels, .. } => nearest_level(levels, cell.score.into()) as f32,
+            Self::Continuous { .. } => self.share(cell.score.into()) as f32,
+        };
+        Cell { score, weight: cell.weight * self.precision() as f32 }
     }
 
     /// The mean of a rating's offsets, which each estimator splits from the intercept its own way.
     pub fn centre(&self) -> f64 {
         match self {
             Self::Graded { offsets, .. } if !offsets.is_empty() => crate::stats::mean(offsets),
-            Self::Logistic | Self::Bounded { .. } | Self::Graded { .. } => 0.0,
+            Self::Logistic
+            | Self::Bounded { .. }
+            | Self::Graded { .. }
+            | Self::Continuous { .. } => 0.0,
         }
     }
 
@@ -123,6 +163,7 @@ impl Shape {
         let scale = spread(variance);
         match self {
             Self::Logistic => logistic(mean / scale),
+            Self::Continuous { low, high, .. } => low + (high - low) * logistic(mean / scale),
             Self::Bounded { floor, ceiling, .. } => {
                 floor + (ceiling - floor) * logistic(mean / scale)
             }
@@ -135,10 +176,12 @@ impl Shape {
     }
 
     /// Minus the log probability of `score`, in nats, when the logit is normal with this mean and variance.
+    /// A fraction or a continuous score counts as that share of one pass, whatever its precision.
     pub fn log_loss(&self, score: f64, mean: f64, variance: f64) -> f64 {
         const LEAST: f64 = 1e-9;
         let Self::Graded { levels, offsets, .. } = self else {
-            let p = self.expected(mean, variance).clamp(LEAST, 1.0 - LEAST);
+            let p = self.share(self.expected(mean, variance)).clamp(LEAST, 1.0 - LEAST);
+            let score = self.share(score);
             return match score {
                 0.0 | 1.0 => -(1.0 - (score - p).abs()).ln(),
                 _ => -score * p.ln() - (1.0 - score) * (1.0 - p).ln(),
@@ -152,10 +195,19 @@ impl Shape {
     }
 
     /// Calls `visit(score, probability, derivative of the probability by the logit)` for each possible score.
+    ///
+    /// For a continuous item, two scores stand in for all: they have its mean, variance and information.
     pub fn outcomes(&self, logit: f64, mut visit: impl FnMut(f64, f64, f64)) {
         let (floor, ceiling) = match self {
             Self::Logistic => (0.0, 1.0),
             Self::Bounded { floor, ceiling, .. } => (*floor, *ceiling),
+            Self::Continuous { low, high, precision } => {
+                let (p, root) = (logistic(logit), precision.sqrt());
+                let score = |pass: f64| low + (high - low) * (p + (pass - p) / root);
+                visit(score(0.0), 1.0 - p, -root * p * (1.0 - p));
+                visit(score(1.0), p, root * p * (1.0 - p));
+                return;
+            }
             Self::Graded { levels, offsets, .. } => {
                 let mut at_least = 1.0;
                 for (k, &level) in levels.iter().enumerate() {
@@ -179,17 +231,17 @@ impl Shape {
     /// What `score` says about a known logit, in every family. A cell's weight multiplies all three.
     ///
     /// A fraction y of a pass has the likelihood P^y (1 - P)^(1 - y).
-    #[allow(dead_code)]
     #[inline]
     pub fn support(&self, score: f64, logit: f64) -> Support {
         let rating = match self {
-            Self::Logistic => {
+            Self::Logistic | Self::Continuous { .. } => {
+                let (share, precision) = (self.share(score), self.precision());
                 let odds = (-logit.abs()).exp();
                 let small = odds / (1.0 + odds);
                 return Support {
-                    log_likelihood: score * logit - logit.max(0.0) - odds.ln_1p(),
-                    slope: score - if logit > 0.0 { 1.0 - small } else { small },
-                    information: small * (1.0 - small),
+                    log_likelihood: precision * (share * logit - logit.max(0.0) - odds.ln_1p()),
+                    slope: precision * (share - if logit > 0.0 { 1.0 - small } else { small }),
+                    information: precision * small * (1.0 - small),
                 };
             }
             Self::Bounded { .. } => None,
@@ -248,7 +300,11 @@ mod tests {
             offsets: vec![0.7, -0.7],
             intercept_se: vec![0.0; 2],
         };
-        for (shape, score) in [(Shape::Logistic, 0.3), (bounded, 1.0), (graded, 2.0)] {
+        let continuous = Shape::Continuous { low: 1.0, high: 5.0, precision: 9.0 };
+        assert!((continuous.variance(0.0) - 16.0 * 0.25 / 9.0).abs() < 1e-12);
+        for (shape, score) in
+            [(Shape::Logistic, 0.3), (bounded, 1.0), (graded, 2.0), (continuous, 4.2)]
+        {
             for logit in [-3.0, 0.2, 2.0] {
                 let [here, near] = [logit, logit + 1e-6].map(|at| shape.support(score, at));
                 let rise = (near.log_likelihood - here.log_likelihood) / 1e-6;

@@ -4,11 +4,12 @@ use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
 use super::family::NORMAL_METRIC;
+use super::linked::Linked;
 use super::panel::Panel;
 use super::rotation::Rotated;
 use super::{Family, FitOptions, Gaussians, Method, Shape, Structure, Warning};
 use crate::data::{ItemVerdict, Items, Origin};
-use crate::stats::dot;
+use crate::stats::{dot, mean};
 
 /// The standard deviation of an item's latent response, given the variance that the traits explain.
 pub(crate) fn latent_sd(common: f64) -> f64 {
@@ -21,6 +22,9 @@ pub(crate) fn latent_sd(common: f64) -> f64 {
 pub struct Convergence {
     /// Whether it met its tolerance, and did not just run out of iterations.
     pub converged: bool,
+    /// Whether the slopes shrank to nothing, so that the traits tell no models apart. Such a fit has not converged.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub collapsed: bool,
     /// The sweeps of variational EM, or the E-steps of marginal likelihood.
     pub iterations: usize,
     /// The objective, which is maximised, after each iteration that was kept.
@@ -69,12 +73,12 @@ impl Parameters {
         dot(self.slopes(item), traits) + self.intercept(item)
     }
 
-    /// The standard deviation of an item's latent response: sqrt(a' Phi a + 1.702^2).
+    /// The standard deviation of an item's latent response: sqrt(a' Phi a + 1.702^2 / precision).
     pub fn latent_sd(&self, item: usize) -> f64 {
         let slopes = self.slopes(item);
         let columns = self.trait_covariance.as_slice().chunks(self.dims());
         let common: f64 = columns.zip(slopes).map(|(column, a)| a * dot(column, slopes)).sum();
-        latent_sd(common)
+        (common + self.shapes[item].noise()).sqrt()
     }
 
     /// Standardised loadings before rotation, items x dims: slope x trait SD / [`Self::latent_sd`].
@@ -83,6 +87,17 @@ impl Parameters {
         DMatrix::from_fn(self.items.len(), self.dims(), |i, k| {
             self.slopes(i)[k] * self.trait_covariance[(k, k)].sqrt() / sds[i]
         })
+    }
+
+    /// The share of the variance of the best measured trait that is between `models`, not within their posteriors.
+    pub fn best_reliability(&self, models: &[usize]) -> f64 {
+        let of_trait = |k: usize| {
+            let means: Vec<f64> = models.iter().map(|&m| self.traits.mean(m)[k]).collect();
+            let centre = mean(&means);
+            let between: f64 = means.iter().map(|value| (value - centre).powi(2)).sum();
+            between / (between + models.iter().map(|&m| self.traits.se(m, k).powi(2)).sum::<f64>())
+        };
+        (0..self.dims()).map(of_trait).fold(0.0, f64::max)
     }
 
     /// The expected score on `item` of entry `model` of `traits`, averaged over both posteriors.
@@ -161,6 +176,23 @@ pub(crate) struct Context {
     pub constructs: Vec<Construct>,
     /// Each item's, from an audit; otherwise empty.
     pub verdicts: Vec<ItemVerdict>,
+    /// `None` unless the fit is on the scale of a saved one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub linked: Option<Linked>,
+    /// Each model's mean score, by benchmark in order of name and then by model; `None` on few answers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scores: Vec<Vec<Option<f32>>>,
+}
+
+impl Context {
+    /// Takes the constructs that an audit found. A linked fit keeps those that were published with the saved one.
+    pub fn name_constructs(&mut self, found: &[Construct]) {
+        let published = std::mem::take(&mut self.constructs);
+        let kept = |own: &Construct| {
+            published.iter().find(|old| old.name == own.name).unwrap_or(own).clone()
+        };
+        self.constructs = found.iter().map(kept).collect();
+    }
 }
 
 /// Item parameters and model traits, with everything needed to predict and to score new models.

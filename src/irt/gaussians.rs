@@ -86,6 +86,18 @@ impl Gaussians {
         }
     }
 
+    /// Makes entry `at` a copy of entry `source` of `from`.
+    pub fn copy(&mut self, at: usize, from: &Self, source: usize) {
+        self.mean_mut(at).copy_from_slice(from.mean(source));
+        self.covariance_mut(at).copy_from_slice(from.covariance(source));
+    }
+
+    /// Appends a copy of entry `source` of `from`.
+    pub fn push(&mut self, from: &Self, source: usize) {
+        self.means.extend(from.mean(source));
+        self.covariances.extend(from.covariance(source));
+    }
+
     /// The distributions of `map` x. `map` may have any number of rows.
     pub fn mapped(&self, map: &DMatrix<f64>) -> Self {
         let mut out = Self::zeros(self.len(), map.nrows());

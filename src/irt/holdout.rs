@@ -1,12 +1,14 @@
 //! Responses hidden from a fit, and how well the fit predicts them.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::Parameters;
+use super::logits::Logits;
+use super::{Parameters, Shape};
 use crate::data::Suite;
-use crate::stats::{mix, name_key};
+use crate::stats::{logit, mix, name_key};
 
 /// With fewer families than this, hiding by family would hide too much of each item.
 const FEWEST_FAMILIES: usize = 5;
@@ -19,6 +21,8 @@ pub(crate) struct Holdout {
     items: Vec<u64>,
     fold: u64,
     folds: u64,
+    /// Each item's precision in the first fit that was scored, so that every fit is scored alike.
+    precisions: OnceLock<Vec<f64>>,
 }
 
 /// The log-loss on hidden cells: a (sum, number of cells) for each model or family.
@@ -46,6 +50,7 @@ impl Holdout {
             items: suite.items.list.iter().map(|item| item.key()).collect(),
             fold: fold as u64,
             folds: folds as u64,
+            precisions: OnceLock::new(),
         }
     }
 
@@ -57,14 +62,26 @@ impl Holdout {
     /// How well `parameters` predict the hidden answers of `models`.
     pub fn losses(&self, suite: &Suite, models: &[usize], parameters: &Parameters) -> Losses {
         const CHUNK: usize = 512;
+        let precisions = self
+            .precisions
+            .get_or_init(|| parameters.shapes.iter().map(Shape::precision).collect());
+        let logits = Logits::new(parameters, &parameters.traits, suite.models.len());
+        let loss = |item: usize, (mean, variance): (f64, f64), score: f64| {
+            let shape = &parameters.shapes[item];
+            let loss = shape.log_loss(score, mean, variance);
+            let Shape::Continuous { .. } = shape else { return loss };
+            // Only the excess over predicting the score itself is error.
+            let exact = logit(shape.share(score).clamp(1e-9, 1.0 - 1e-9));
+            precisions[item] * (loss - shape.log_loss(score, exact, 0.0))
+        };
         let chunk = |first: usize| {
             let mut sums = vec![(0.0, 0.0); suite.models.len()];
             for item in first..(first + CHUNK).min(suite.items.len()) {
+                let logit = logits.of_item(item);
                 for (model, cell) in
                     suite.matrix.item(item).filter(|&(model, _)| self.hides(model, item))
                 {
-                    sums[model].0 +=
-                        parameters.log_loss(item, &parameters.traits, model, f64::from(cell.score));
+                    sums[model].0 += loss(item, logit(model), cell.score.into());
                     sums[model].1 += 1.0;
                 }
             }

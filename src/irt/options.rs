@@ -1,5 +1,7 @@
 //! What a user can ask of a fit, and the checked form that an estimator receives.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::Family;
@@ -56,6 +58,10 @@ pub struct FitOptions {
     pub tolerance: Option<f64>,
     /// The seed of every random choice.
     pub seed: u64,
+    /// A saved fit, or its folder, whose scale is kept while models and items are added. Its family,
+    /// structure, dimensions and rotation apply.
+    #[serde(skip)]
+    pub link: Option<PathBuf>,
 }
 
 /// One fully specified fit, checked against the data.

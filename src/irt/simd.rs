@@ -168,6 +168,31 @@ pub(crate) fn invert<S: Simd>(simd: S, matrix: &mut [Lanes], column: &mut [Lanes
     log_determinant
 }
 
+/// The log determinants of sixteen packed positive definite matrices, which are used up.
+#[inline(always)]
+pub(crate) fn log_determinant<S: Simd>(
+    simd: S,
+    mut matrix: &mut [Lanes],
+    size: usize,
+) -> Vector<S> {
+    let mut sum = Vector::splat(simd, 0.0);
+    // Eliminating the last coordinate leaves a smaller matrix at the front.
+    for k in (0..size).rev() {
+        let (rest, last) = matrix.split_at_mut(triangle(k));
+        let pivot = last[k].load(simd).max(1e-12);
+        sum += ln(pivot);
+        let inverse = Vector::splat(simd, -1.0) / pivot;
+        for r in 0..k {
+            let factor = last[r].load(simd) * inverse;
+            for (entry, other) in rest[triangle(r)..=triangle(r) + r].iter_mut().zip(&*last) {
+                entry.add_product(factor, other.load(simd));
+            }
+        }
+        matrix = rest;
+    }
+    sum
+}
+
 /// One row of sixteen packed symmetric matrices, times sixteen vectors.
 #[inline(always)]
 pub(crate) fn row_times<S: Simd>(
@@ -216,6 +241,9 @@ mod tests {
             for (name, level) in levels() {
                 let mut lanes: Vec<Lanes> =
                     entries().map(|at| Lanes([matrix[at]; LANES])).collect();
+                let alone =
+                    dispatch!(level, simd => log_determinant(simd, &mut lanes.clone(), size)[3]);
+                assert!((alone - matrix.determinant().ln()).abs() < 1e-3, "{name}");
                 let log_determinant = dispatch!(level, simd => invert(simd, &mut lanes, &mut vec![Lanes::ZERO; size])[3]);
                 assert!((log_determinant - matrix.determinant().ln()).abs() < 1e-3, "{name}");
                 assert!(

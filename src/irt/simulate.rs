@@ -2,14 +2,14 @@
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
-use rand_distr::{Distribution, Gamma, LogNormal, StandardNormal};
+use rand_distr::{Beta, Distribution, Gamma, LogNormal, StandardNormal};
 use rayon::prelude::*;
 
 use super::{Family, Shape};
 use crate::data::{Attribute, Cell, Item, Items, Matrix, Models, Suite};
 use crate::error::{Error, Result};
 use crate::observer::Observer;
-use crate::stats::{mix, stream};
+use crate::stats::{logistic, mix, stream};
 
 pub(crate) const CONSTRUCTS: [&str; 2] = ["reasoning", "safety"];
 
@@ -224,6 +224,11 @@ impl Recipe {
                     intercept_se: vec![0.0; 4],
                 }
             }
+            Family::Continuous => Shape::Continuous {
+                low: 0.0,
+                high: 1.0,
+                precision: 20.0 * (0.5 * normal(rng)).exp() + 1.0,
+            },
             Family::TwoPl if self.guessing > 0.0 && b.is_multiple_of(2) => {
                 bounded(self.guessing, 1.0)
             }
@@ -262,6 +267,12 @@ impl Recipe {
                 }
                 luck -= p;
             });
+            if let Shape::Continuous { precision, .. } = item.shape {
+                let (p, size) = (logistic(logit).clamp(1e-6, 1.0 - 1e-6), precision - 1.0);
+                let drawn =
+                    Beta::new(p * size, (1.0 - p) * size).map_or(p, |beta| beta.sample(rng));
+                score = (drawn * 1e4).round() / 1e4;
+            }
             answers.push((m as u32, Cell::new(score as f32)));
         }
         answers

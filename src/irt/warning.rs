@@ -30,10 +30,18 @@ pub(crate) enum Warning {
     OutOfIterations(usize),
     /// Variational EM stopped after this many sweeps.
     OutOfSweeps(usize),
+    /// The traits tell no models apart. `fractions` says whether they were counted as shares of one pass.
+    Collapsed { fractions: bool },
     /// The posteriors are narrower than the quadrature grid's spacing.
     CoarseGrid,
     /// Two traits correlate almost perfectly.
     MergedTraits(usize, usize),
+    /// These items of a saved fit are no longer answered as it expects.
+    Drifted(Vec<String>),
+    /// The present answers of these models contradict their saved traits.
+    ChangedModels(Vec<String>),
+    /// No item of the saved fit stated these constructs.
+    NewConstructs(Vec<String>),
     /// A target rotation has no dimension left for these constructs.
     Untargeted { dims: usize, constructs: Vec<String> },
 }
@@ -43,4 +51,6 @@ pub(crate) enum Warning {
 pub(crate) enum Note {
     /// Without its held-out cells, the data cannot be fitted under both structures.
     TooThinToCompare,
+    /// The search chose the most dimensions that it tries, and the data could identify `most`.
+    AtTheCap { dims: usize, most: usize },
 }

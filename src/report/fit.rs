@@ -8,12 +8,14 @@ use serde_json::{Value, json};
 use super::output::Output;
 use super::{Format, Table, saved};
 use crate::error::Result;
+use crate::irt::linked::Linked;
 use crate::irt::{Family, Fit, Gaussians, Shape};
 use crate::stats::dot;
 
 impl Fit {
     /// The tables that `mirtle fit` writes, by name: `item_parameters` and `model_traits`, with
-    /// `dimensions` when their number was chosen and `trait_correlations` when the traits correlate.
+    /// `dimensions` when their number was chosen, `drifted_items` when the fit is linked, and
+    /// `trait_correlations` when the traits correlate.
     pub fn tables(&self) -> Vec<(&'static str, Table)> {
         let mut tables = vec![
             ("item_parameters", self.item_parameters()),
@@ -22,6 +24,9 @@ impl Fit {
         if !self.context.evidence.is_empty() {
             tables.push(("dimensions", self.dimensions()));
         }
+        tables.extend(
+            self.context.linked.as_ref().map(|linked| ("drifted_items", drifted_items(linked))),
+        );
         tables.extend(self.trait_correlations().map(|matrix| {
             let mut table = Table::default();
             table.text("trait", (1..=matrix.nrows()).map(|k| format!("trait_{k}")));
@@ -90,6 +95,7 @@ impl Fit {
             "seed": self.seed,
             "instruction_set": crate::irt::simd::level().0,
             "converged": parameters.convergence.converged,
+            "collapsed": parameters.convergence.collapsed,
             "iterations": parameters.convergence.iterations,
             "log_likelihood": likelihood.map(|l| l.log_likelihood),
             "free_parameters": likelihood.map(|l| l.free_parameters),
@@ -100,6 +106,14 @@ impl Fit {
             "trait_correlations": self.trait_correlations().map(|m| m.row_iter().map(|row| row.iter().copied().collect()).collect::<Vec<Vec<f64>>>()),
             "dimension_evidence": self.context.evidence,
             "exploratory_comparison": self.context.exploratory,
+            "link": self.context.linked.as_ref().map(|linked| json!({
+                "shared_items": linked.shared_items,
+                "shared_models": linked.shared_models,
+                "new_items": linked.new_items,
+                "new_models": linked.new_models,
+                "remeasured_models": linked.remeasured,
+                "shift": linked.shift,
+            })),
             "notes": self.origin.notes,
             "warnings": self.origin.warnings,
         })
@@ -131,13 +145,20 @@ impl Fit {
             Shape::Bounded { floor, floor_se, ceiling, ceiling_se } => {
                 [(floor, floor_se), (ceiling, ceiling_se)]
             }
-            Shape::Logistic | Shape::Graded { .. } => [(0.0, 0.0), (1.0, 0.0)],
+            Shape::Logistic | Shape::Graded { .. } | Shape::Continuous { .. } => {
+                [(0.0, 0.0), (1.0, 0.0)]
+            }
         };
         if self.family.has_floor() {
             table.estimate("guessing", each().map(|i| bounds(i)[0]));
         }
         if self.family.has_ceiling() {
             table.estimate("ceiling", each().map(|i| bounds(i)[1]));
+        }
+        if shapes.iter().any(|shape| matches!(shape, Shape::Continuous { .. })) {
+            table.number("precision", shapes.iter().map(Shape::precision));
+            table.number("lowest_score", shapes.iter().map(|shape| shape.range().0));
+            table.number("highest_score", shapes.iter().map(|shape| shape.range().1));
         }
         for (k, column) in loadings.column_iter().enumerate() {
             table.number(format!("loading_{}", k + 1), column.iter().copied());
@@ -156,21 +177,41 @@ impl Fit {
     fn intercept_columns(&self, table: &mut Table) {
         let (parameters, each) = (&self.parameters, || 0..self.items.len());
         let plain = |i: usize| (parameters.intercept(i), parameters.items.se(i, parameters.dims()));
-        if !self.family.takes_ratings() {
-            table.estimate("intercept", each().map(plain));
-            return;
-        }
-        let threshold = |i: usize, k: usize| match &parameters.shapes[i] {
-            Shape::Graded { offsets, intercept_se, .. } => {
-                offsets.get(k).map(|offset| (parameters.intercept(i) + offset, intercept_se[k]))
+        match self.family {
+            Family::Graded => {}
+            Family::Rasch
+            | Family::TwoPl
+            | Family::ThreePl
+            | Family::FourPl
+            | Family::Continuous => {
+                table.estimate("intercept", each().map(plain));
+                return;
             }
-            Shape::Logistic | Shape::Bounded { .. } => (k == 0).then(|| plain(i)),
-        };
-        for k in (0..).take_while(|&k| each().any(|i| threshold(i, k).is_some())) {
-            table.estimate(
-                format!("intercept_{}", k + 1),
-                each().map(|i| threshold(i, k).unwrap_or((f64::NAN, f64::NAN))),
-            );
+        }
+        const NONE: (f64, f64) = (f64::NAN, f64::NAN);
+        let mut steps = vec![Vec::new(); self.items.len()];
+        for benchmark in self.items.benchmarks() {
+            let scale = rating_scale(benchmark.items.iter().map(|&i| &parameters.shapes[i]));
+            for &i in &benchmark.items {
+                steps[i] = match &parameters.shapes[i] {
+                    Shape::Graded { levels, offsets, intercept_se }
+                        if scale.contains(&levels[0]) =>
+                    {
+                        // To reach a rating that nobody was given is to reach the next one that somebody was.
+                        let step = |rating: &f64| {
+                            let k =
+                                levels.partition_point(|level| level < rating).checked_sub(1)?;
+                            Some((parameters.intercept(i) + offsets.get(k)?, intercept_se[k]))
+                        };
+                        scale[1..].iter().map(|rating| step(rating).unwrap_or(NONE)).collect()
+                    }
+                    _ => vec![plain(i)],
+                };
+            }
+        }
+        for k in 0..steps.iter().map(Vec::len).max().unwrap_or(0) {
+            let column = steps.iter().map(|own| own.get(k).copied().unwrap_or(NONE));
+            table.estimate(format!("intercept_{}", k + 1), column);
         }
     }
 
@@ -220,4 +261,33 @@ impl Fit {
         table.boolean("chosen", evidence.iter().map(|row| row.dims == self.parameters.dims()));
         table
     }
+}
+
+/// The ratings that a benchmark's items can have, in order. Items of right and wrong add none to a longer scale.
+fn rating_scale<'a>(shapes: impl Iterator<Item = &'a Shape>) -> Vec<f64> {
+    let mut scale = Vec::new();
+    for shape in shapes {
+        if let Shape::Graded { levels, .. } = shape
+            && *levels != [0.0, 1.0]
+        {
+            scale.extend(levels);
+        }
+    }
+    scale.sort_by(f64::total_cmp);
+    scale.dedup();
+    scale
+}
+
+fn drifted_items(linked: &Linked) -> Table {
+    let (mut table, rows) = (Table::default(), || linked.drifted.iter());
+    table
+        .text("item", rows().map(|row| &row.item))
+        .text("benchmark", rows().map(|row| &row.benchmark))
+        .text("among", rows().map(|row| if row.among_new { "new_models" } else { "saved_models" }))
+        .integer("n", rows().map(|row| row.answers))
+        .number("expected", rows().map(|row| row.expected))
+        .number("observed", rows().map(|row| row.observed))
+        .number("drift", rows().map(|row| row.distance))
+        .number("p_drifted", rows().map(|row| row.probability));
+    table
 }

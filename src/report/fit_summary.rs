@@ -53,6 +53,7 @@ impl Fit {
         let family = match self.family {
             Family::Rasch => "Rasch".into(),
             Family::Graded => "graded response".into(),
+            Family::Continuous => "continuous response".into(),
             Family::TwoPl | Family::ThreePl | Family::FourPl => {
                 option_name(&self.family).to_uppercase()
             }
@@ -62,6 +63,24 @@ impl Fit {
         } else {
             option_name(&self.structure) + " "
         };
+        if let Some(linked) = &self.context.linked {
+            let kept = linked.shared_models - linked.remeasured.len();
+            return format!(
+                "{} x {}: a {structure}{family} fit in {}, on the scale of a saved fit. It shares {} and {} with that fit, and adds {} and {}. Saved traits stand for {}.",
+                count(self.models.len(), "model"),
+                count(self.items.len(), "item"),
+                count(self.parameters.dims(), "dimension"),
+                count(linked.shared_models, "model"),
+                count(linked.shared_items, "item"),
+                count(linked.new_models, "model"),
+                count(linked.new_items, "item"),
+                if linked.remeasured.is_empty() {
+                    "every saved model".into()
+                } else {
+                    format!("{kept} of the shared models")
+                },
+            );
+        }
         let (method, step) = if self.method == Method::Em {
             ("marginal maximum likelihood", "iteration")
         } else {
@@ -78,7 +97,11 @@ impl Fit {
             count(self.models.len(), "model"),
             count(self.items.len(), "item"),
             count(self.parameters.dims(), "dimension"),
-            if convergence.converged { "converged" } else { "NOT converged" },
+            match (convergence.collapsed, convergence.converged) {
+                (true, _) => "COLLAPSED",
+                (false, true) => "converged",
+                (false, false) => "NOT converged",
+            },
             count(convergence.iterations, step),
         )
     }

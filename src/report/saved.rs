@@ -1,5 +1,6 @@
 //! `fit.json`: a fit on disk, in a versioned format that later releases must keep reading.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,8 @@ use crate::irt::{
 pub(super) const FILE: &str = "fit.json";
 const FORMAT: &str = "mirtle-fit";
 /// Raise this when an older reader would misread a new file, and keep a fixture of each version.
-const VERSION: u32 = 1;
+/// Version 2 adds continuous items; a fit without them is still written as version 1.
+const VERSION: u32 = 2;
 
 #[derive(Deserialize)]
 struct Header {
@@ -96,6 +98,7 @@ enum SavedShape {
     Logistic,
     Bounded { floor: f64, floor_se: Number, ceiling: f64, ceiling_se: Number },
     Graded { levels: Vec<f64>, offsets: Vec<f64>, intercept_se: Vec<Number> },
+    Continuous { low: f64, high: f64, precision: f64 },
 }
 
 /// A number that is `null` when unknown, and has no more digits than it was worked out with.
@@ -153,7 +156,12 @@ impl From<&Fit> for Saved {
             Shape::Graded { levels, offsets, intercept_se } => {
                 SavedShape::Graded { levels, offsets, intercept_se: numbers(&intercept_se) }
             }
+            Shape::Continuous { low, high, precision } => {
+                SavedShape::Continuous { low, high, precision }
+            }
         };
+        let continuous = fit.family == Family::Continuous
+            || parameters.shapes.iter().any(|shape| matches!(shape, Shape::Continuous { .. }));
         let plain = parameters.shapes.iter().all(|shape| *shape == Shape::Logistic);
         let source = |source: &Source| SavedSource {
             path: source.path.to_string_lossy().into(),
@@ -161,7 +169,7 @@ impl From<&Fit> for Saved {
         };
         Self {
             format: FORMAT.into(),
-            format_version: VERSION,
+            format_version: if continuous { VERSION } else { 1 },
             written_by: env!("CARGO_PKG_VERSION").into(),
             family: fit.family,
             method: fit.method,
@@ -211,6 +219,9 @@ impl From<&Items> for SavedItems {
     }
 }
 
+/// No estimate comes near this, and arithmetic on larger ones would overflow single precision.
+const LARGEST: f64 = 1e6;
+
 /// What is wrong with a saved fit.
 type Flaw = &'static str;
 
@@ -225,11 +236,28 @@ impl SavedGaussians {
             "its estimates do not match its models and items",
         )?;
         require(
-            self.means.iter().all(|mean| mean.0.abs() < 1e6),
+            self.means.iter().all(|mean| mean.0.abs() < LARGEST),
             "an estimate is missing or out of range",
         )?;
-        Ok(Gaussians { size, means: values(self.means), covariances: values(self.covariances) })
+        let all =
+            Gaussians { size, means: values(self.means), covariances: values(self.covariances) };
+        require((0..count).all(|at| is_covariance(&all, at)), "a covariance is impossible")?;
+        Ok(all)
     }
+}
+
+/// Whether one entry's covariance is unknown altogether, or gives no direction a negative variance.
+fn is_covariance(all: &Gaussians, at: usize) -> bool {
+    /// What rounding to single precision can take from a variance, as a share of their sum.
+    const ROUNDING: f64 = 1e-3;
+    let packed = all.covariance(at);
+    let is_definite = || {
+        let matrix = all.covariance_matrix(at);
+        let slack = ROUNDING * matrix.trace() + 1e-12;
+        (matrix + DMatrix::identity(all.size, all.size) * slack).cholesky().is_some()
+    };
+    packed.iter().all(|value| value.is_nan())
+        || (packed.iter().all(|value| value.abs() < LARGEST * LARGEST) && is_definite())
 }
 
 impl SavedShape {
@@ -243,9 +271,19 @@ impl SavedShape {
                 )?;
                 Shape::Bounded { floor, floor_se: floor_se.0, ceiling, ceiling_se: ceiling_se.0 }
             }
+            Self::Continuous { low, high, precision } => {
+                let sound = low < high
+                    && high - low < LARGEST.powi(6)
+                    && (1.0..LARGEST).contains(&precision);
+                require(sound, "a continuous scale is out of range")?;
+                Shape::Continuous { low, high, precision }
+            }
             Self::Graded { levels, offsets, intercept_se } => {
-                let sized =
-                    levels.len() == offsets.len() + 1 && intercept_se.len() == offsets.len();
+                let sized = levels.len() == offsets.len() + 1
+                    && intercept_se.len() == offsets.len()
+                    && levels[0] < levels[offsets.len()]
+                    && levels.iter().all(|level| level.abs() < LARGEST.powi(6))
+                    && offsets.iter().all(|offset| offset.abs() < LARGEST);
                 require(
                     sized && levels.is_sorted() && offsets.is_sorted_by(|a, b| a >= b),
                     "a rating scale is out of order",
@@ -266,6 +304,7 @@ impl Saved {
         )?;
         let square = |values: &[f64]| {
             require(values.len() == dims * dims, "a matrix has the wrong size")?;
+            require(values.iter().all(|value| value.abs() < LARGEST), "a matrix is out of range")?;
             let matrix = DMatrix::from_row_slice(dims, dims, values);
             require(matrix.is_invertible(), "a matrix is singular").map(|()| matrix)
         };
@@ -291,9 +330,19 @@ impl Saved {
             "its item lists differ in length",
         )?;
         require(
-            context.constructs.iter().all(|c| c.weights.len() == dims)
+            context
+                .constructs
+                .iter()
+                .all(|c| c.weights.len() == dims && c.weights.iter().all(|w| w.abs() < LARGEST))
                 && [0, dims].contains(&context.trait_names.len()),
             "a construct has the wrong size",
+        )?;
+        let benchmarks: BTreeSet<&str> =
+            self.items.group.iter().map(|&g| &*groups[g].benchmark).collect();
+        require(
+            [0, benchmarks.len()].contains(&context.scores.len())
+                && context.scores.iter().all(|scores| scores.len() == self.models.len()),
+            "its scores do not match its models and benchmarks",
         )?;
         let mut shapes = self
             .shapes
@@ -372,6 +421,10 @@ impl Fit {
                 .help(format!("{remedy}, or fit again"))
         };
         let header: Header = serde_json::from_slice(&bytes).map_err(|cause| damaged(&cause))?;
+        if header.format == "mirtle-leaderboard" {
+            return Err(Error::input(format!("{name} is the fit of a leaderboard"))
+                .help("only `score` and `predict` open it; in Rust, Leaderboard::load"));
+        }
         if header.format != FORMAT {
             return Err(damaged(&"it is in another format"));
         }

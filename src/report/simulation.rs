@@ -50,6 +50,9 @@ fn shape_columns(table: &mut Table, items: &[TrueItem]) {
         table.number("guessing", items.iter().map(|item| bounds(item).map_or(0.0, |b| b.0)));
         table.number("ceiling", items.iter().map(|item| bounds(item).map_or(1.0, |b| b.1)));
     }
+    if items.iter().any(|item| matches!(item.shape, Shape::Continuous { .. })) {
+        table.number("precision", items.iter().map(|item| item.shape.precision()));
+    }
     let threshold = |item: &TrueItem, k: usize| {
         if let Shape::Graded { offsets, .. } = &item.shape {
             offsets.get(k).map(|o| item.intercept + o)

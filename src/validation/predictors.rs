@@ -1,8 +1,9 @@
 //! The predictors that are compared, and fitting them to one fold.
 
 use super::baselines::Baseline;
+use crate::bank::scale;
 use crate::data::Suite;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::irt::holdout::Holdout;
 use crate::irt::panel::screen;
 use crate::irt::variational::Estimator;
@@ -56,7 +57,9 @@ pub(super) fn list(fit: &Fit) -> (Vec<Predictor>, usize) {
     let families: &[Family] = match fit.family {
         Family::Graded => &[Family::Graded],
         Family::Rasch | Family::TwoPl => &[Family::Rasch, Family::TwoPl],
-        other => &[Family::Rasch, Family::TwoPl, other],
+        Family::Continuous if scale(fit) == (0.0, 1.0) => &[Family::TwoPl, Family::Continuous],
+        Family::Continuous => &[Family::Continuous],
+        Family::ThreePl | Family::FourPl => &[Family::Rasch, Family::TwoPl, fit.family],
     };
     let baselines = [Baseline::Model, Baseline::ModelInBenchmark, Baseline::Item];
     let mut all = baselines.map(Predictor::Baseline).to_vec();
@@ -85,6 +88,12 @@ pub(super) struct Fitter<'a> {
 impl<'a> Fitter<'a> {
     /// For the method and the options of `fit`.
     pub fn new(training: &'a Suite, fit: &'a Fit) -> Result<Self> {
+        if fit.context.linked.is_some() {
+            return Err(Error::usage(
+                "a linked fit cannot be validated: the saved fit has seen the hidden answers; leave out --link",
+            )
+            .help("leave out --link"));
+        }
         let models = screen(training, fit.family)?.models;
         Ok(Self { training, fit, models, nothing: Holdout::new(training, 0, 1, 1), last: None })
     }

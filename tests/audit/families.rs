@@ -11,6 +11,7 @@ fn slopes_and_intercepts_are_recovered() {
         ("3pl", "intercept"),
         ("4pl", "intercept"),
         ("graded", "intercept_2"),
+        ("continuous", "intercept"),
     ] {
         let case = Case::new(&format!("{SHAPE} --family {family}"), &format!("--family {family}"));
         let truth = case.aligned_truth(intercept);
@@ -26,6 +27,15 @@ fn slopes_and_intercepts_are_recovered() {
             "{family}"
         );
         let fitted = case.sandbox.rows("audit/item_parameters.csv");
+        if family == "continuous" {
+            let logs =
+                |rows| column(rows, "precision").into_iter().map(f64::ln).collect::<Vec<_>>();
+            let (found, planted) = (logs(&fitted), logs(&case.truth));
+            let (bias, r) =
+                (mean(&found) - mean(&planted), crate::simulated::correlation(&found, &planted));
+            println!("log precision: bias {bias:.3}, r {r:.3}");
+            assert!(bias.abs() < 0.05 && r > 0.9, "{bias} {r}");
+        }
         for bound in
             ["guessing", "ceiling"].into_iter().filter(|bound| fitted[0].0.contains_key(*bound))
         {

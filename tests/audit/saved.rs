@@ -40,7 +40,7 @@ fn every_released_format_opens_whole() {
         }
         opened += 1;
     }
-    assert!(opened >= 3);
+    assert!(opened >= 4);
 }
 
 #[test]
@@ -72,6 +72,11 @@ fn a_damaged_or_newer_fit_is_refused() {
     let sandbox = simulate("--models 20 --items 140");
     sandbox.ok(&words("fit sim/responses.csv --dims 2 --out f"));
     let whole = sandbox.read("f/fit.json");
+    let with_first_covariance = |of: &str, value: f64| {
+        let mut fit = sandbox.json("f/fit.json");
+        fit[of]["covariances"][0] = value.into();
+        fit.to_string()
+    };
     for (text, complaint) in [
         (whole[..whole.len() / 2].to_owned(), "not a whole saved fit"),
         (
@@ -82,6 +87,9 @@ fn a_damaged_or_newer_fit_is_refused() {
             "wrong size",
         ),
         (whole.replace("\"models\":[", "\"models\":[\"extra\","), "do not match"),
+        (with_first_covariance("traits", -1e300), "covariance is impossible"),
+        (with_first_covariance("parameters", -0.5), "covariance is impossible"),
+        (with_first_covariance("parameters", 1e300), "covariance is impossible"),
         (whole.replace("\"format_version\":1", "\"format_version\":99"), "upgrade mirtle"),
     ] {
         sandbox.write("f/fit.json", text);

@@ -52,3 +52,54 @@ fn adaptive_order_needs_half_the_items() {
         .map(|items| at(items).number("error") / at(2.0 * items).number("random_error"));
     assert!(mean(ratios) <= 1.0, "{ratios:?}");
 }
+
+#[test]
+fn errored_items_are_not_asked_again() {
+    let (sandbox, new) = simulated("--models 42 --items 280", 40);
+    ok(&sandbox, "fit old.csv --dims 2 --out f");
+    let next = || ok(&sandbox, "next f answers.csv").stdout;
+    let (mut answers, mut asked) = (String::from("item,score\n"), Vec::new());
+    for scored in [1, 0, 1] {
+        sandbox.write("answers.csv", &answers);
+        for (k, id) in next().lines().enumerate() {
+            assert!(!asked.contains(&id.to_owned()), "{id}");
+            asked.push(id.to_owned());
+            answers += &format!("{id},{}\n", if k < scored { "1" } else { "" });
+        }
+    }
+    assert_eq!(asked.len(), 30);
+    // A blank for every item of the bank is a form to fill in.
+    sandbox.write("answers.csv", format!("item,score\n{},\n", new.items.join(",\n")));
+    assert_eq!(next(), ok(&sandbox, "next f").stdout);
+}
+
+#[test]
+fn no_format_prints_a_control_character() {
+    let (sandbox, _) = simulated("--models 42 --items 140", 40);
+    let old = sandbox.read("old.csv");
+    let (header, rows) = old.split_once('\n').unwrap();
+    sandbox.write("old.csv", header.replace('.', "\u{1b}[2J\u{9b}\u{202e}.") + "\n" + rows);
+    ok(&sandbox, "fit old.csv --dims 1 --out f");
+    for format in ["", " --format csv", " --format json"] {
+        let printed = ok(&sandbox, &format!("next f{format}")).stdout;
+        assert!(
+            printed.contains("[2J")
+                && printed.chars().all(|c| c == '\n' || (' '..='~').contains(&c))
+        );
+    }
+    let json: serde_json::Value =
+        serde_json::from_str(&ok(&sandbox, "next f --format json").stdout).unwrap();
+    assert!(json[0]["item"].as_str().unwrap().contains("\u{1b}[2J\u{9b}\u{202e}"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_does_not_look_like_the_end_of_the_test() {
+    let (sandbox, _) = simulated("--models 42 --items 140", 40);
+    ok(&sandbox, "fit old.csv --dims 1 --out f");
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_mirtle"));
+    command.arg("next").arg(sandbox.path("f")).stdout(std::fs::File::create("/dev/full").unwrap());
+    let run = command.output().unwrap();
+    assert_eq!(run.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&run.stderr).contains("cannot print"));
+}

@@ -4,6 +4,7 @@ mod adaptive;
 #[path = "../common/mod.rs"]
 mod common;
 mod comparison;
+mod linking;
 mod scoring;
 mod short_forms;
 mod validation;

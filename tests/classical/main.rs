@@ -5,3 +5,4 @@ mod analysis;
 #[path = "../common/mod.rs"]
 mod common;
 mod keys;
+mod scales;

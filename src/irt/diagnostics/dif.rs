@@ -135,10 +135,10 @@ fn score_test(
     let inflation = 1.0 + cluster_variance(answers, u, shift_variance) / variance;
     // Scores move in whole steps, hence the continuity correction of Mantel and Haenszel.
     let (low, high) = shape.range();
-    let step = if let Shape::Graded { offsets, .. } = shape {
-        (high - low) / offsets.len() as f64
-    } else {
-        1.0
+    let step = match shape {
+        Shape::Graded { offsets, .. } => (high - low) / offsets.len() as f64,
+        Shape::Logistic | Shape::Bounded { .. } => 1.0,
+        Shape::Continuous { .. } => 0.0,
     };
     let excess = (total.abs() - step / 2.0).max(0.0);
     let mut evidence = excess * excess / variance / 2.0;

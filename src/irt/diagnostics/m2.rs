@@ -157,12 +157,7 @@ fn derivatives(
         };
         columns.extend(population.free(item).into_iter().map(effect));
     }
-    let estimated = |&(r, c): &(usize, usize)| {
-        !fit.family.has_slopes() || (fit.structure == Structure::Confirmatory && r != c)
-    };
-    for (r, c) in
-        (0..covariance.nrows()).flat_map(|r| (0..=r).map(move |c| (r, c))).filter(estimated)
-    {
+    for (r, c) in population.free_covariances() {
         let mut moved = covariance.clone();
         moved[(r, c)] += NUDGE;
         let traits = population.traits(&moved);

@@ -41,7 +41,8 @@ pub(super) struct Population<'a> {
 fn outcome(shape: &Shape, score: f32) -> Option<usize> {
     let levels = match shape {
         Shape::Graded { levels, .. } => levels.as_slice(),
-        _ => &[0.0, 1.0],
+        Shape::Logistic | Shape::Bounded { .. } => &[0.0, 1.0],
+        Shape::Continuous { .. } => return None,
     };
     levels.iter().position(|&level| (level - f64::from(score)).abs() < 1e-6)
 }
@@ -132,6 +133,15 @@ impl<'a> Population<'a> {
             });
         }
         table
+    }
+
+    /// The estimated entries of the traits' covariance, in its lower triangle.
+    pub fn free_covariances(&self) -> Vec<(usize, usize)> {
+        let fit = self.fit;
+        let estimated = |&(r, c): &(usize, usize)| {
+            !fit.family.has_slopes() || (fit.structure == Structure::Confirmatory && r != c)
+        };
+        (0..fit.dims()).flat_map(|r| (0..=r).map(move |c| (r, c))).filter(estimated).collect()
     }
 
     /// The estimated parameters of an item.

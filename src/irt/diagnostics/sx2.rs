@@ -24,6 +24,7 @@ type Row = Vec<(f64, f64)>;
 
 /// S-X2 = sum of (O - E)^2 / E over total scores and outcomes, on as many degrees of freedom as
 /// there are free cells less the item's parameters (Orlando and Thissen 2000; Kang and Chen 2008).
+/// As in R mirt, those of the traits' covariance count too.
 pub(super) fn test(population: &Population, items: usize, fdr: f64) -> ScoreFit {
     let traits = population.traits(&population.fit.parameters.trait_covariance);
     let curves: Vec<_> =
@@ -31,11 +32,13 @@ pub(super) fn test(population: &Population, items: usize, fdr: f64) -> ScoreFit 
     let totals: Vec<usize> = (0..population.models())
         .map(|m| population.outcomes.iter().map(|item| item[m]).sum())
         .collect();
+    let shared = population.free_covariances().len();
     let own = without_each(&curves, 0, vec![population.weights.clone()], &|j, rest| {
         let rows = merged(table(&curves[j], rest, &population.outcomes[j], &totals));
         let cells = || rows.iter().flatten().filter(|cell| cell.1 > 0.0);
-        let df =
-            cells().count().checked_sub(rows.len() + population.free(population.items[j]).len())?;
+        let df = cells()
+            .count()
+            .checked_sub(rows.len() + population.free(population.items[j]).len() + shared)?;
         ChiSquare::new(cells().map(|(o, e)| (o - e).powi(2) / e).sum(), df)
     });
     let mut tests = vec![None; items];

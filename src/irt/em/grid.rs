@@ -12,6 +12,11 @@ pub(super) const MOST_DIMS: usize = 5;
 const EXTENT: [(f64, f64); MOST_DIMS] =
     [(6.0, 1_000.0), (6.0, 6_000.0), (5.2, 10_000.0), (5.0, 12_000.0), (4.8, 16_000.0)];
 
+/// How far from the origin a grid over this many traits reaches.
+pub(super) fn radius(dims: usize) -> f64 {
+    EXTENT[dims - 1].0
+}
+
 /// Nodes and weights of the trapezoid rule, whose error on a normal curve of width s is about
 /// exp(-2 pi^2 s^2 / spacing^2).
 pub(crate) struct Grid {

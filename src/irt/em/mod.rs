@@ -21,6 +21,8 @@ use self::model::{FLOOR_PRIOR, INTERCEPT_PRIOR, Item, Model, SLIP_PRIOR, SLOPE_P
 use self::patterns::Patterns;
 pub(crate) use self::place::place;
 use self::search::State;
+pub(crate) use self::setup::takes;
+use super::scales::blank_shapes;
 use super::{Design, Gaussians, Likelihood, Parameters, Warning, WeakPriors};
 use crate::data::Suite;
 use crate::error::{Error, Result};
@@ -43,46 +45,81 @@ pub(crate) fn estimate(
     design: &Design,
     observer: &dyn Observer,
 ) -> Result<Parameters> {
-    let mut model = setup::model(suite, design)?;
+    match challenge(suite, design, f64::INFINITY, observer)? {
+        Challenge::Won(parameters) => Ok(*parameters),
+        Challenge::Lost { .. } => Err(unidentified(design)),
+    }
+}
+
+/// How a fit did against another's BIC.
+pub(crate) enum Challenge {
+    Won(Box<Parameters>),
+    /// The search stops once it is hopeless, so the lowest BIC may be a little below this.
+    Lost {
+        bic: f64,
+    },
+}
+
+fn unidentified(design: &Design) -> Error {
+    Error::fit(format!(
+        "this fit cannot be identified: in {}, different parameters explain the data equally well",
+        count(design.dims, "dimension")
+    ))
+    .help("ask for fewer dimensions or a simpler family, or use --method variational")
+}
+
+/// Like [`estimate`], but spends no more on a fit once its BIC cannot get below `to_beat`.
+pub(crate) fn challenge(
+    suite: &Suite,
+    design: &Design,
+    to_beat: f64,
+    observer: &dyn Observer,
+) -> Result<Challenge> {
+    let scales = blank_shapes(suite, design.family);
+    let mut model = setup::model(suite, design, &scales)?;
     let patterns = Patterns::new(&suite.matrix, &model.items);
-    let start = start::start(&model, &patterns);
+    let (answered, free) = (answered(suite, &model), model.identified());
+    let penalty = free as f64 * (answered.iter().filter(|&&any| any).count() as f64).ln();
+    let bic = |state: &State| penalty - 2.0 * state.evaluation.log_likelihood;
+    let (start, goal) = (start::start(&model, &patterns), 0.5 * (penalty - to_beat));
     let (mut state, mut convergence) =
-        search::maximise(&mut model, &patterns, start.clone(), design, observer)?;
+        search::maximise(&mut model, &patterns, start.clone(), (design, goal), observer)?;
+    if bic(&state) >= to_beat {
+        return Ok(Challenge::Lost { bic: bic(&state) });
+    }
     observer.step("computing standard errors")?;
     let mut covariances = item_covariances(&model, &patterns, &state);
     let cut_short = !convergence.converged && design.max_iterations.is_some();
     if !cut_short && restrain_undetermined(&mut model, covariances.as_deref()) {
-        (state, convergence) = search::maximise(&mut model, &patterns, start, design, observer)?;
+        (state, convergence) =
+            search::maximise(&mut model, &patterns, start, (design, goal), observer)?;
         covariances = item_covariances(&model, &patterns, &state);
     }
     if !state.evaluation.log_likelihood.is_finite()
         || (covariances.is_none() && convergence.converged)
     {
-        return Err(Error::fit(format!(
-            "this fit cannot be identified: in {}, different parameters explain the data equally well",
-            count(design.dims, "dimension")
-        ))
-        .help("ask for fewer dimensions or a simpler family, or use --method variational"));
+        return Err(unidentified(design));
+    }
+    if bic(&state) >= to_beat {
+        return Ok(Challenge::Lost { bic: bic(&state) });
     }
     let unknown = |free: &std::ops::Range<usize>| DMatrix::repeat(free.len(), free.len(), f64::NAN);
     let covariances = covariances.unwrap_or_else(|| model.free.iter().map(unknown).collect());
     let z = by_model(&information::traits(&patterns, &state), &patterns);
-    let mut parameters =
-        results::parameters(suite, design.family, &model, &state.x, &covariances, z);
-    let answered = answered(suite, &model);
-    let (log_likelihood, free) = (state.evaluation.log_likelihood, model.identified());
+    let mut parameters = results::parameters(suite, &scales, &model, &state.x, &covariances, z);
+    place::again_at_the_edge(&mut parameters, &suite.matrix);
+    let log_likelihood = state.evaluation.log_likelihood;
     parameters.likelihood = Some(Likelihood {
         log_likelihood,
         free_parameters: free,
         aic: 2.0 * (free as f64 - log_likelihood),
-        bic: free as f64 * (answered.iter().filter(|&&any| any).count() as f64).ln()
-            - 2.0 * log_likelihood,
+        bic: bic(&state),
     });
     parameters.convergence = convergence;
     parameters.warnings = omissions(suite, &model, &answered);
     parameters.warnings.extend(prior_warnings(suite, &model, design));
     parameters.warnings.extend(fit_warnings(&parameters, &state));
-    Ok(parameters)
+    Ok(Challenge::Won(Box::new(parameters)))
 }
 
 fn item_covariances(

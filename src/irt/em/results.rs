@@ -6,7 +6,7 @@ use super::curve::{Kind, asymptotes};
 use super::model::{Item, Model, Traits};
 use crate::data::Suite;
 use crate::irt::rotation::principal_turn;
-use crate::irt::{Convergence, Family, Gaussians, Parameters, Shape};
+use crate::irt::{Convergence, Gaussians, Parameters, Shape};
 use crate::stats::{logit, mean};
 
 /// An item's slopes and intercept, their covariance, and its shape, by the delta method.
@@ -59,15 +59,16 @@ fn report(
 }
 
 /// The intercept and shape of an item that took no part: its one score, half an answer from certain.
-fn constant(suite: &Suite, column: usize, scale: Option<(f64, f64)>) -> (f64, Shape) {
+fn constant(suite: &Suite, column: usize, scale: &Shape) -> (f64, Shape) {
     let (answers, score) = suite.matrix.item_mean(column);
     let smoothed = |share: f64| match answers {
         0 => 0.0,
         n => logit((n as f64 * share.clamp(0.0, 1.0) + 0.5) / (n as f64 + 1.0)),
     };
-    let Some((lowest, highest)) = scale else {
+    if *scale == Shape::Logistic {
         return (smoothed(score), Shape::Logistic);
-    };
+    }
+    let (lowest, highest) = scale.range();
     let (levels, share) = match answers {
         0 => (vec![lowest, highest], 0.5),
         _ if score < highest => (vec![score, highest], 0.0),
@@ -76,19 +77,10 @@ fn constant(suite: &Suite, column: usize, scale: Option<(f64, f64)>) -> (f64, Sh
     (smoothed(share), Shape::Graded { levels, offsets: vec![0.0], intercept_se: vec![f64::NAN] })
 }
 
-/// The lowest and the highest rating of any graded item.
-fn rating_scale(model: &Model) -> (f64, f64) {
-    let levels = model.items.iter().flat_map(|item| match &item.kind {
-        Kind::Graded { levels } => levels.as_slice(),
-        Kind::Binary { .. } => &[],
-    });
-    levels.fold((f64::MAX, f64::MIN), |(low, high), &level| (low.min(level), high.max(level)))
-}
-
 /// Every item of the suite and every model. `z` holds the models' posteriors on the grid's axes.
 pub(super) fn parameters(
     suite: &Suite,
-    family: Family,
+    scales: &[Shape],
     model: &Model,
     x: &[f64],
     covariances: &[DMatrix<f64>],
@@ -98,7 +90,6 @@ pub(super) fn parameters(
     let mut items = Gaussians::zeros(size, dims + 1);
     let mut shapes = vec![Shape::Logistic; size];
     let mut fitted = model.items.iter().zip(&model.free).zip(covariances).peekable();
-    let scale = (family.takes_ratings()).then(|| rating_scale(model));
     for (column, shape) in shapes.iter_mut().enumerate() {
         if let Some(((item, free), covariance)) =
             fitted.next_if(|((item, _), _)| item.column == column)
@@ -107,8 +98,8 @@ pub(super) fn parameters(
             items.set(column, &values, &covariance);
             *shape = own;
         } else {
-            (items.mean_mut(column)[dims], *shape) = constant(suite, column, scale);
-            items.mean_mut(column)[0] = if !family.has_slopes() { 1.0 } else { 0.0 };
+            (items.mean_mut(column)[dims], *shape) = constant(suite, column, &scales[column]);
+            items.mean_mut(column)[0] = f64::from(model.traits == Traits::Scaled);
             items.covariance_mut(column).fill(f64::NAN);
         }
     }

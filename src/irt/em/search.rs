@@ -27,6 +27,10 @@ const RUNAWAY_SLOPE: f64 = 10.0;
 const RUNAWAY_INTERCEPT: f64 = 30.0;
 const PLAUSIBLE_ASYMPTOTE: std::ops::Range<f64> = -6.0..0.5;
 
+/// A search is hopeless when it is this far short of its goal, and this many times its last round's gain.
+const FAR_BEHIND: f64 = 30.0;
+const HOPELESS: f64 = 5.0;
+
 /// The E-step at one set of parameters.
 pub(super) struct Evaluation {
     pub curves: Vec<Curve>,
@@ -179,11 +183,13 @@ fn restrain(model: &mut Model, x: &mut [f64]) {
 }
 
 /// Maximises the marginal likelihood from `x`. An iteration is one E-step.
+///
+/// It gives up early on a log-likelihood that will not reach `goal`.
 pub(super) fn maximise(
     model: &mut Model,
     patterns: &Patterns,
     x: Vec<f64>,
-    design: &Design,
+    (design, goal): (&Design, f64),
     observer: &dyn Observer,
 ) -> Result<(State, Convergence)> {
     let limit = design.max_iterations.unwrap_or(MAX_ITERATIONS);
@@ -191,6 +197,7 @@ pub(super) fn maximise(
     let mut state = State::new(model, patterns, x, None);
     let mut trace = Vec::new();
     let (mut round, mut stalled) = (6, false);
+    let mut before = f64::NEG_INFINITY;
     loop {
         let metric = Metric::new(model, &state);
         let (loss, gradient) = state.evaluation.loss(model, &state.x);
@@ -199,8 +206,15 @@ pub(super) fn maximise(
         let length = dot(&start.gradient, &start.gradient).sqrt();
         // Rounding can stall the line search just short of the tolerance.
         let converged = length < tolerance * if stalled { 30.0 } else { 1.0 };
-        if converged || trace.len() >= limit || (stalled && tolerance > 0.0) {
-            return Ok((state, Convergence { converged, iterations: trace.len(), trace }));
+        let reached = state.evaluation.log_likelihood;
+        let far_behind = goal - reached > FAR_BEHIND;
+        let hopeless = far_behind && goal - reached > HOPELESS * (reached - before);
+        before = reached;
+        if converged || hopeless || trace.len() >= limit || (stalled && tolerance > 0.0) {
+            return Ok((
+                state,
+                Convergence { converged, collapsed: false, iterations: trace.len(), trace },
+            ));
         }
         let evaluations = round.min(limit - trace.len());
         let mut minimum = minimise(start, evaluations, tolerance / 2.0, |step| {
@@ -219,6 +233,10 @@ pub(super) fn maximise(
         let mut x = metric.parameters(&state.x, &minimum.best.at);
         restrain(model, &mut x);
         state = State::new(model, patterns, x, Some(state.grid));
-        round = (round + 20).min(60);
+        round = if goal - state.evaluation.log_likelihood > FAR_BEHIND {
+            7
+        } else {
+            (round + 20).min(60)
+        };
     }
 }

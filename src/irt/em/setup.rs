@@ -8,7 +8,8 @@ use super::model::{Item, Model, Traits};
 use super::patterns::KEYS;
 use crate::data::Suite;
 use crate::error::{Error, Result};
-use crate::irt::{Design, Family, Structure};
+use crate::irt::scales::blank_shapes;
+use crate::irt::{Design, Family, Shape, Structure};
 use crate::words::{count, thousands};
 
 /// The information matrix is dense, with a row for every slope and intercept.
@@ -16,13 +17,27 @@ const MOST_VALUES: usize = 2_400;
 
 const USE_VARIATIONAL: &str = "use --method variational";
 
-fn kind(suite: &Suite, column: usize, family: Family) -> Result<Kind> {
+/// Whether every item has a likelihood that can be tabulated, outcome by outcome.
+pub(crate) fn takes(suite: &Suite, family: Family) -> bool {
+    let scales = blank_shapes(suite, family);
+    scales.iter().enumerate().all(|(column, scale)| kind(suite, column, family, scale).is_ok())
+}
+
+fn kind(suite: &Suite, column: usize, family: Family, scale: &Shape) -> Result<Kind> {
     let item = &suite.items.list[column];
     let floor = item.choices.filter(|&n| n > 1).map(|n| 1.0 / f64::from(n));
     Ok(match family {
         Family::Rasch | Family::TwoPl => Kind::Binary { floor: Some(0.0), slips: false },
         Family::ThreePl => Kind::Binary { floor, slips: false },
         Family::FourPl => Kind::Binary { floor, slips: true },
+        Family::Graded | Family::Continuous if *scale == Shape::Logistic => {
+            Kind::Binary { floor: Some(0.0), slips: false }
+        }
+        Family::Continuous => {
+            let message =
+                format!("--method em cannot fit the continuous scores of item {:?}", item.id);
+            return Err(Error::usage(message).help(USE_VARIATIONAL));
+        }
         Family::Graded => {
             let mut levels: Vec<f64> = Vec::new();
             for score in suite.matrix.item(column).map(|(_, cell)| f64::from(cell.score)) {
@@ -34,7 +49,7 @@ fn kind(suite: &Suite, column: usize, family: Family) -> Result<Kind> {
                     let message =
                         format!("item {:?} has more than {most} different ratings", item.id);
                     return Err(Error::fit(message)
-                        .help("round the ratings, or scale them to 0-1 and use --family 2pl"));
+                        .help("use --method variational, which fits such scores as continuous"));
                 }
             }
             levels.sort_by(f64::total_cmp);
@@ -43,8 +58,8 @@ fn kind(suite: &Suite, column: usize, family: Family) -> Result<Kind> {
     })
 }
 
-fn item(suite: &Suite, column: usize, design: &Design) -> Result<Item> {
-    let kind = kind(suite, column, design.family)?;
+fn item(suite: &Suite, column: usize, design: &Design, scale: &Shape) -> Result<Item> {
+    let kind = kind(suite, column, design.family, scale)?;
     let mut totals = vec![0.0; kind.outcomes()];
     let mut plain_answers = 0;
     let cells = suite.matrix.item(column).map(|(_, c)| (f64::from(c.score), f64::from(c.weight)));
@@ -83,7 +98,7 @@ fn item(suite: &Suite, column: usize, design: &Design) -> Result<Item> {
 }
 
 /// The model of every item on which the models differ.
-pub(super) fn model(suite: &Suite, design: &Design) -> Result<Model> {
+pub(super) fn model(suite: &Suite, design: &Design, scales: &[Shape]) -> Result<Model> {
     let dims = design.dims;
     if !(1..=MOST_DIMS).contains(&dims) {
         return Err(Error::fit(format!(
@@ -101,7 +116,8 @@ pub(super) fn model(suite: &Suite, design: &Design) -> Result<Model> {
         (_, Structure::Bifactor) => Traits::Uncorrelated,
     };
     let varying = (0..suite.items.len()).into_par_iter().filter(|&i| !suite.matrix.is_constant(i));
-    let items: Vec<_> = varying.map(|column| item(suite, column, design)).collect();
+    let items: Vec<_> =
+        varying.map(|column| item(suite, column, design, &scales[column])).collect();
     let model = Model::new(dims, traits, items.into_iter().collect::<Result<_>>()?);
     if model.value_count() > MOST_VALUES {
         return Err(Error::fit(format!(

@@ -208,10 +208,11 @@ fn order_and_threads_do_not_matter() {
 fn a_sampled_remainder_gives_the_same_standard_errors() {
     let suite = plain(6_000, 60);
     let design = design(Family::TwoPl, 1);
-    let mut model = setup::model(&suite, &design).unwrap();
+    let mut model = setup::model(&suite, &design, &blank_shapes(&suite, design.family)).unwrap();
     let patterns = Patterns::new(&suite.matrix, &model.items);
     let start = start::start(&model, &patterns);
-    let (state, _) = search::maximise(&mut model, &patterns, start, &design, &()).unwrap();
+    let (state, _) =
+        search::maximise(&mut model, &patterns, start, (&design, f64::MIN), &()).unwrap();
     let [sampled, exact] = [false, true].map(|exact| {
         information::covariances(
             &model,

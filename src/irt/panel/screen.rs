@@ -73,7 +73,7 @@ pub(crate) fn screen(suite: &Suite, family: Family) -> Result<Screen> {
     let spans = spans(suite);
     let named = |models: &[usize]| models.iter().map(|&m| suite.models.names[m].clone()).collect();
     let (low, high) = match family {
-        Family::Graded => spans
+        Family::Graded | Family::Continuous => spans
             .iter()
             .fold((f32::INFINITY, f32::NEG_INFINITY), |(a, b), s| (a.min(s.1), b.max(s.2))),
         Family::Rasch | Family::TwoPl | Family::ThreePl | Family::FourPl => (0.0, 1.0),
@@ -125,7 +125,7 @@ pub(crate) fn screen(suite: &Suite, family: Family) -> Result<Screen> {
     if models.len() < SMALL_PANEL {
         warnings.push(Remark::FewModels(models.len()));
     }
-    warnings.extend(narrow_scores(suite).filter(|_| family != Family::Graded));
+    warnings.extend(narrow_scores(suite).filter(|_| !family.takes_ratings()));
     Ok(Screen { models, extreme: [perfect, failing].concat(), varying, notes, warnings })
 }
 

@@ -14,10 +14,10 @@ use super::side::Side;
 use super::sweep::{State, Sweeper};
 use crate::error::Result;
 use crate::irt::simd::Lanes;
-use crate::irt::{Convergence, packed};
+use crate::irt::{Convergence, Shape, packed};
 use crate::observer::Observer;
 
-/// The gain in the objective, per sweep and cell, at which a fit has converged.
+/// The gain in the objective, per sweep, cell and dimension, at which a fit has converged.
 pub(super) const TOLERANCE: f64 = 1e-6;
 /// Sweeps over which the gain is averaged, since an accelerated one is uneven.
 const WINDOW: usize = 3;
@@ -139,6 +139,14 @@ pub(super) fn converge(
     observer: &dyn Observer,
 ) -> Result<Convergence> {
     let cells = sweeper.cells() as f64;
+    // A precise score multiplies the objective's rounding error too.
+    let scales = &sweeper.problem.scales;
+    let noise = NOISE * scales.iter().map(Shape::precision).sum::<f64>() / scales.len() as f64;
+    let tolerance = if stop.tolerance > 0.0 && noise > NOISE {
+        stop.tolerance.max(noise)
+    } else {
+        stop.tolerance
+    };
     let level = |trace: &[f64], tolerance: f64| match trace {
         [.., last] if trace.len() > WINDOW => {
             (last - trace[trace.len() - 1 - WINDOW]).abs() < tolerance * cells * WINDOW as f64
@@ -147,9 +155,9 @@ pub(super) fn converge(
     };
     let (mut history, mut trace) = (History::default(), Vec::<f64>::new());
     // The weights of a bounded item are not exactly its objective's, which can therefore slip a little.
-    let slack = if sweeper.problem.link == Link::Bounded { TOLERANCE } else { NOISE };
+    let slack = if sweeper.problem.link == Link::Bounded { TOLERANCE } else { noise };
     let mut iterations = 0;
-    while iterations < stop.sweeps && !level(&trace, stop.tolerance) {
+    while iterations < stop.sweeps && !level(&trace, tolerance) {
         iterations += 1;
         observer.step(&format!("{stage}, sweep {iterations}"))?;
         sweeper.damped = iterations > UNDAMPED;
@@ -165,5 +173,10 @@ pub(super) fn converge(
             _ => return Err(super::breakdown()),
         }
     }
-    Ok(Convergence { converged: level(&trace, stop.tolerance.max(TOLERANCE)), iterations, trace })
+    Ok(Convergence {
+        converged: level(&trace, tolerance.max(TOLERANCE)),
+        collapsed: false,
+        iterations,
+        trace,
+    })
 }

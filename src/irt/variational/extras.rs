@@ -49,7 +49,7 @@ pub(super) fn of_shape(shape: &Shape, link: Link) -> Vec<f64> {
 
 /// Moves the mean of each item's offsets into its intercept, as the updates assume.
 pub(super) fn centre_thresholds(problem: &Problem, items: &mut Side) {
-    for unit in (0..items.count).filter(|_| problem.family.takes_ratings()) {
+    for unit in (0..items.count).filter(|_| matches!(problem.link, Link::Graded { .. })) {
         let mut extras = items.extras(unit);
         let top = extras[0].round() as usize;
         let centre = crate::stats::mean(&extras[1..=top]);
@@ -66,19 +66,15 @@ pub(super) fn centre_thresholds(problem: &Problem, items: &mut Side) {
 /// The family's curve for an item. Standard errors are filled in at the end of a fit.
 pub(super) fn shape(problem: &Problem, items: &Side, unit: usize) -> Shape {
     let extras = items.extras(unit);
-    match problem.link {
-        Link::Logistic => Shape::Logistic,
-        Link::Bounded => {
-            let [floor, ceiling] =
-                [0, 1].map(|k| problem.fixed_bounds(unit)[k].unwrap_or(extras[k]));
-            Shape::Bounded { floor, floor_se: 0.0, ceiling, ceiling_se: 0.0 }
-        }
-        Link::Graded { .. } => {
-            let levels = problem.levels(problem.items[unit]).to_vec();
-            let offsets = extras[1..levels.len()].to_vec();
-            Shape::Graded { intercept_se: vec![0.0; offsets.len()], levels, offsets }
-        }
+    if problem.link == Link::Bounded {
+        let [floor, ceiling] = [0, 1].map(|k| problem.fixed_bounds(unit)[k].unwrap_or(extras[k]));
+        return Shape::Bounded { floor, floor_se: 0.0, ceiling, ceiling_se: 0.0 };
     }
+    let mut shape = problem.scales[problem.items[unit]].clone();
+    if let Shape::Graded { levels, offsets, .. } = &mut shape {
+        offsets.copy_from_slice(&extras[1..levels.len()]);
+    }
+    shape
 }
 
 /// Decreasing offsets that sum to zero, from the gaps between them.

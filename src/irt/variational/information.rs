@@ -57,7 +57,7 @@ impl Respondents<'_> {
     ) -> Option<DMatrix<f64>> {
         let size = mean.len();
         let (free_extras, ties): (Vec<bool>, Vec<f64>) = match shape {
-            Shape::Logistic => Default::default(),
+            Shape::Logistic | Shape::Continuous { .. } => Default::default(),
             Shape::Bounded { floor, ceiling, .. } => {
                 let fixed = self.problem.fixed_bounds(unit);
                 fixed
@@ -91,7 +91,7 @@ impl Respondents<'_> {
         let mut covariance = precision.cholesky()?.inverse();
         fixed().for_each(|k| covariance[(k, k)] = 0.0);
         match shape {
-            Shape::Logistic => return Some(covariance),
+            Shape::Logistic | Shape::Continuous { .. } => return Some(covariance),
             Shape::Bounded { floor_se, ceiling_se, .. } => {
                 (*floor_se, *ceiling_se) =
                     (covariance[(size, size)].sqrt(), covariance[(size + 1, size + 1)].sqrt());
@@ -137,7 +137,9 @@ impl Respondents<'_> {
             };
             let p = logistic(logit);
             match shape {
-                Shape::Logistic => add(1.0, &|_| 0.0, p * (1.0 - p)),
+                Shape::Logistic | Shape::Continuous { .. } => {
+                    add(1.0, &|_| 0.0, shape.precision() * p * (1.0 - p))
+                }
                 Shape::Bounded { floor, ceiling, .. } => {
                     let right = floor + (ceiling - floor) * p;
                     add(

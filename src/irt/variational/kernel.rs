@@ -1,9 +1,10 @@
 //! The inner loop: what a tile of sixteen units learns from every unit on the other side.
 //!
-//! With x and y the two sides' vectors, the logit x . y has mean E x . E y and variance
-//! <Cov x, E y y'> + <E x E x', Cov y>. Both are dot products of a vector in the lanes with the other
-//! unit's *features*, and the gradient and precision of x are sums of those same features. So a block
-//! of rows is two small matrix products around the family's link.
+//! With x and y the two sides' vectors, the logit x . y has the mean m = E x . E y and the variance
+//! <E x x', E y y'> - m^2. Both are dot products of a vector in the lanes with the other unit's
+//! *features*, E y and E y y'. The precision of x is M = the sum of weight x E y y', and its gradient
+//! is the sum of (residual + weight x m) E y, less M E x. So a block of rows is two small matrix
+//! products around the family's link.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask32x16};
@@ -23,7 +24,7 @@ const UNROLL: usize = 6;
 
 /// One side, unit by unit, as the other side's kernel reads it.
 ///
-/// A unit is: E y; E y y' over the reader's uncertain coordinates; Cov y; the extras.
+/// A unit is: E y; E y y'; the extras.
 #[derive(Default)]
 pub(super) struct Features {
     values: Vec<f32>,
@@ -31,9 +32,9 @@ pub(super) struct Features {
 }
 
 impl Features {
-    pub fn refresh(&mut self, side: &Side, reader: Layout) {
+    pub fn refresh(&mut self, side: &Side) {
         let own = side.layout;
-        let width = own.stride() + triangle(reader.random);
+        let width = own.size + triangle(own.size) + own.extras;
         self.width = width;
         self.values.resize(side.count.next_multiple_of(LANES) * width, 0.0);
         let tiles =
@@ -47,12 +48,12 @@ impl Features {
                 column += 1;
             };
             tile[..own.size].iter().for_each(|mean| put(mean));
-            for (r, c) in (0..reader.random).flat_map(|r| (0..=r).map(move |c| (r, c))) {
+            for (r, c) in (0..own.size).flat_map(|r| (0..=r).map(move |c| (r, c))) {
                 let covariance =
                     if r < own.random { &tile[own.size + packed(r, c)] } else { &Lanes::ZERO };
                 put(&std::array::from_fn(|l| tile[r][l] * tile[c][l] + covariance[l]));
             }
-            tile[own.size..].iter().for_each(|rest| put(rest));
+            tile[own.extras_start()..].iter().for_each(|rest| put(rest));
         });
     }
 }
@@ -60,7 +61,7 @@ impl Features {
 /// A tile's sums over its cells, in the order of the other side's [`Features`].
 #[derive(Clone, Debug)]
 pub(super) struct Sums {
-    /// Of residual x E y; of weight x E y y'; of weight x Cov y; then the link's own.
+    /// Of (residual + weight x m) E y; of weight x E y y'; then the link's own.
     pub lanes: Vec<Lanes>,
     /// The expected log-likelihood.
     pub value: f64,
@@ -86,7 +87,7 @@ pub(super) struct Kernel<'a> {
     pub weights: &'a [f32],
 }
 
-/// The buffers of one block: logit means that become residuals, and variances that become weights.
+/// The buffers of one block: the logits' means and mean squares, which become the two multipliers.
 struct Block {
     starts: [usize; BLOCK],
     first: [Lanes; BLOCK],
@@ -100,7 +101,7 @@ impl<'a> Kernel<'a> {
 
     /// Where the link's own sums start.
     pub fn moments(&self) -> usize {
-        self.own.size + triangle(self.own.random) + triangle(self.other.random)
+        self.own.size + triangle(self.own.size)
     }
 
     pub fn no_sums(&self) -> Sums {
@@ -124,6 +125,7 @@ impl<'a> Kernel<'a> {
         extras.resize(self.link.extras(), Lanes::ZERO);
         let mut block =
             Block { starts: [0; BLOCK], first: [Lanes::ZERO; BLOCK], second: [Lanes::ZERO; BLOCK] };
+        let mut staged = [[Lanes::ZERO; 3]; BLOCK];
         let mut cells = piece.cells.as_slice();
         let models_in_lanes = self.own.random < size;
         let (of_lanes, of_rows) =
@@ -141,10 +143,26 @@ impl<'a> Kernel<'a> {
             products(simd, &coefficients, &values[size..], padded, &mut block.second);
             let mut value = Vector::splat(simd, 0.0);
             if self.link == Link::Logistic && piece.cells.is_empty() {
-                // The common case has a loop of its own, free of branches.
-                for (k, &row) in rows.iter().enumerate() {
-                    let cells = block.cells(k, binary(simd, row), weighed(worth, of_rows, row));
-                    value += block.replace(k, link::logistic(cells));
+                // The common case has loops of its own, free of branches. A whole term is one long chain
+                // of roots and divisions; in stages, the processor overlaps the rows.
+                for (k, stages) in staged.iter_mut().enumerate().take(rows.len()) {
+                    let [scale, inverse] = link::flattening(block.variance(simd, k));
+                    stages[0].store(scale);
+                    stages[1].store(inverse);
+                }
+                for (stages, mean) in staged.iter_mut().zip(&block.first).take(rows.len()) {
+                    let odds = link::odds(mean.load(simd), stages[1].load(simd));
+                    stages[2].store(odds);
+                }
+                for (k, (&row, [scale, inverse, odds])) in rows.iter().zip(&staged).enumerate() {
+                    let ((score, runs), mean) = (binary(simd, row), block.first[k].load(simd));
+                    let term = link::finish(
+                        score,
+                        mean,
+                        [scale.load(simd), inverse.load(simd)],
+                        odds.load(simd),
+                    );
+                    value += block.replace(k, term.times(runs * weighed(worth, of_rows, row)));
                 }
             } else {
                 for (k, &row) in rows.iter().enumerate() {
@@ -173,20 +191,17 @@ impl<'a> Kernel<'a> {
         }
     }
 
-    /// Cov x, then E x E x' over the other side's uncertain coordinates; off-diagonals count twice.
+    /// E x x', in which the entries off the diagonal count twice.
     #[inline(always)]
     fn coefficients<S: Simd>(&self, simd: S, tile: &[Lanes]) -> Vec<Lanes> {
-        let mut out = vec![Lanes::ZERO; self.moments() - self.own.size];
-        let (covariance, square) = out.split_at_mut(triangle(self.own.random));
-        for r in 0..self.own.size {
+        let Layout { size, random, .. } = self.own;
+        let mut out = vec![Lanes::ZERO; triangle(size)];
+        out[..triangle(random)].copy_from_slice(&tile[size..self.own.extras_start()]);
+        for r in 0..size {
             for c in 0..=r {
-                let (at, times) = (packed(r, c), if r == c { 1.0 } else { 2.0 });
-                if r < self.own.random {
-                    covariance[at].store(tile[self.own.size + at].load(simd) * times);
-                }
-                if r < self.other.random {
-                    square[at].store(tile[r].load(simd) * tile[c].load(simd) * times);
-                }
+                let entry = &mut out[packed(r, c)];
+                let moment = tile[r].load(simd).mul_add(tile[c].load(simd), entry.load(simd));
+                entry.store(if r == c { moment } else { moment + moment });
             }
         }
         out
@@ -195,24 +210,27 @@ impl<'a> Kernel<'a> {
 
 impl Block {
     #[inline(always)]
+    fn variance<S: Simd>(&self, simd: S, k: usize) -> Vector<S> {
+        let mean = self.first[k].load(simd);
+        mean.mul_add(-mean, self.second[k].load(simd))
+    }
+
+    #[inline(always)]
     fn cells<S: Simd>(
         &self,
         k: usize,
         (score, runs): (Vector<S>, Vector<S>),
         worth: Vector<S>,
     ) -> Cells<S> {
-        let runs = runs * worth;
-        Cells {
-            score,
-            runs,
-            mean: self.first[k].load(score.simd),
-            variance: self.second[k].load(score.simd),
-        }
+        let mean = self.first[k].load(score.simd);
+        let variance = self.variance(score.simd, k);
+        Cells { score, runs: runs * worth, mean, variance }
     }
 
     #[inline(always)]
     fn replace<S: Simd>(&mut self, k: usize, term: Term<S>) -> Vector<S> {
-        self.first[k].store(term.residual);
+        let mean = self.first[k].load(term.value.simd);
+        self.first[k].store(term.weight.mul_add(mean, term.residual));
         self.second[k].store(term.weight);
         term.value
     }

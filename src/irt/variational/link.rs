@@ -7,6 +7,7 @@
 
 use fearless_simd::prelude::*;
 
+use crate::irt::Shape;
 use crate::irt::family::FLATTENING;
 use crate::irt::simd::{Lanes, Vector, exp_neg, ln, ln_1p};
 
@@ -23,6 +24,18 @@ pub(super) enum Link {
 }
 
 impl Link {
+    /// The simplest link that covers all of these curves.
+    pub fn of<'a>(shapes: impl IntoIterator<Item = &'a Shape>) -> Self {
+        shapes.into_iter().fold(Self::Logistic, |link, shape| match (shape, link) {
+            (Shape::Graded { offsets, .. }, Self::Graded { thresholds }) => {
+                Self::Graded { thresholds: thresholds.max(offsets.len()) }
+            }
+            (Shape::Graded { offsets, .. }, _) => Self::Graded { thresholds: offsets.len().max(1) },
+            (Shape::Bounded { .. }, Self::Logistic) => Self::Bounded,
+            (Shape::Logistic | Shape::Bounded { .. } | Shape::Continuous { .. }, _) => link,
+        })
+    }
+
     pub fn extras(self) -> usize {
         match self {
             Self::Logistic => 0,
@@ -51,7 +64,7 @@ pub(super) struct Term<S: Simd> {
 
 impl<S: Simd> Term<S> {
     #[inline(always)]
-    fn times(self, factor: Vector<S>) -> Self {
+    pub fn times(self, factor: Vector<S>) -> Self {
         Self {
             value: self.value * factor,
             residual: self.residual * factor,
@@ -70,24 +83,39 @@ pub(super) struct Cells<S: Simd> {
     pub variance: Vector<S>,
 }
 
-/// (logistic(x), softplus(x), the entropy of logistic(x)).
+/// s and 1 / s: the first of the three stages of a term.
 #[inline(always)]
-fn curve<S: Simd>(x: Vector<S>) -> (Vector<S>, Vector<S>, Vector<S>) {
-    let odds = exp_neg(x.abs());
-    let (small, log) = (odds / (odds + 1.0), ln_1p(odds));
-    (x.simd_gt(0.0).select(-small + 1.0, small), x.max(0.0) + log, x.abs().mul_add(small, log))
+pub(super) fn flattening<S: Simd>(variance: Vector<S>) -> [Vector<S>; 2] {
+    let scale = variance.max(0.0).mul_add(FLATTENING as f32, 1.0).sqrt();
+    [scale, Vector::splat(scale.simd, 1.0) / scale]
+}
+
+/// The odds of the less likely outcome: the second stage.
+#[inline(always)]
+pub(super) fn odds<S: Simd>(mean: Vector<S>, inverse: Vector<S>) -> Vector<S> {
+    exp_neg((mean * inverse).abs())
+}
+
+/// The last stage.
+#[inline(always)]
+pub(super) fn finish<S: Simd>(
+    score: Vector<S>,
+    mean: Vector<S>,
+    [scale, inverse]: [Vector<S>; 2],
+    odds: Vector<S>,
+) -> Term<S> {
+    let (x, small, log) = (mean * inverse, odds / (odds + 1.0), ln_1p(odds));
+    Term {
+        value: score.mul_sub(mean, scale * (x.max(0.0) + log)),
+        residual: score - x.simd_gt(0.0).select(-small + 1.0, small),
+        weight: x.abs().mul_add(small, log) * inverse * FLATTENING as f32,
+    }
 }
 
 #[inline(always)]
 fn term<S: Simd>(score: Vector<S>, mean: Vector<S>, variance: Vector<S>) -> Term<S> {
-    let scale = variance.max(0.0).mul_add(FLATTENING as f32, 1.0).sqrt();
-    let inverse = Vector::splat(mean.simd, 1.0) / scale;
-    let (p, softplus, entropy) = curve(mean * inverse);
-    Term {
-        value: score.mul_sub(mean, scale * softplus),
-        residual: score - p,
-        weight: entropy * inverse * FLATTENING as f32,
-    }
+    let flattening = flattening(variance);
+    finish(score, mean, flattening, odds(mean, flattening[1]))
 }
 
 #[inline(always)]
@@ -149,11 +177,11 @@ pub(super) fn graded<S: Simd>(cells: Cells<S>, extras: &[Lanes], sums: &mut [Lan
         below = rating.simd_eq(t as f32 + 1.0).select(offset.load(simd), below);
         above = rating.simd_eq(t as f32).select(offset.load(simd), above);
     }
-    let passed = term(zero + 1.0, cells.mean + below, cells.variance)
-        .times(rating.simd_gt(0.5).select(cells.runs, zero));
-    let has_above = rating.simd_lt(extras[0].load(simd) - 0.5);
-    let failed =
-        term(zero, cells.mean + above, cells.variance).times(has_above.select(cells.runs, zero));
+    // On an item with one threshold, at an offset of 0, the rating may be a fraction.
+    let passed =
+        term(zero + 1.0, cells.mean + below, cells.variance).times(rating.min(1.0) * cells.runs);
+    let short = (extras[0].load(simd) - rating).min(1.0).max(0.0);
+    let failed = term(zero, cells.mean + above, cells.variance).times(short * cells.runs);
     for (t, sums) in sums.chunks_exact_mut(3).enumerate() {
         let over = rating.simd_eq(t as f32 + 1.0).select(zero + 1.0, zero);
         let under = rating.simd_eq(t as f32).select(zero + 1.0, zero);

@@ -4,11 +4,13 @@
 //! A sweep improves one objective, the evidence lower bound, in each in turn; see `docs/methods.md`.
 
 mod accelerate;
+mod calibrate;
 mod extras;
 mod information;
 mod kernel;
 mod link;
 mod place;
+mod precision;
 mod prior;
 mod problem;
 mod relax;
@@ -29,6 +31,7 @@ use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::words::count;
 use accelerate::{Stop, TOLERANCE, converge};
+pub(crate) use calibrate::calibrate;
 pub(crate) use place::place;
 use problem::Problem;
 pub(crate) use relax::{Relaxed, Sample, relax};
@@ -38,6 +41,8 @@ use tiles::Tiles;
 /// A trial fit only has to rank numbers of dimensions, and stops this many times sooner.
 const TRIAL_LOOSENING: f64 = 20.0;
 const SWEEPS: usize = 1000;
+/// The sweeps between two estimates of the continuous items' precisions, while those still move.
+const SWEEPS_PER_PRECISION: usize = 10;
 
 fn breakdown() -> Error {
     Error::fit("the fit broke down numerically").help("try fewer dimensions, or a simpler --family")
@@ -46,7 +51,9 @@ fn breakdown() -> Error {
 /// Fits of one suite, each of which starts from an earlier one.
 pub(crate) struct Estimator<'a> {
     problem: Problem<'a>,
-    stop: Stop,
+    /// The limits that the user set on the final fit.
+    tolerance: Option<f64>,
+    sweeps: usize,
     /// The cells outside the holdout, once a trial has needed them.
     training: Option<Tiles>,
     /// The trials so far, by increasing dimensions.
@@ -56,13 +63,10 @@ pub(crate) struct Estimator<'a> {
 impl<'a> Estimator<'a> {
     /// Only `models` shape the items. The others come back with the prior as their traits.
     pub fn new(suite: &'a Suite, design: &Design, models: &[usize]) -> Result<Self> {
-        let stop = Stop {
-            tolerance: design.tolerance.unwrap_or(TOLERANCE),
-            sweeps: design.max_iterations.unwrap_or(SWEEPS),
-        };
         Ok(Self {
             problem: Problem::new(suite, design, models.to_vec())?,
-            stop,
+            tolerance: design.tolerance,
+            sweeps: design.max_iterations.unwrap_or(SWEEPS),
             training: None,
             trials: Vec::new(),
         })
@@ -81,39 +85,77 @@ impl<'a> Estimator<'a> {
         holdout: &Holdout,
         observer: &dyn Observer,
     ) -> Result<Parameters> {
+        self.rough_trial(dims, holdout, 0.0, observer)
+    }
+
+    /// A [trial](Self::trial) that may stop as soon as a sweep gains less than `tolerance` nats per cell.
+    pub fn rough_trial(
+        &mut self,
+        dims: usize,
+        holdout: &Holdout,
+        tolerance: f64,
+        observer: &dyn Observer,
+    ) -> Result<Parameters> {
         let keep = |model, item| !holdout.hides(model, item);
-        let mut state = self.start(dims, &keep);
-        let mut sweeper = Sweeper::new(
-            &self.problem,
-            self.training.get_or_insert_with(|| self.problem.pack(keep)),
-        );
-        let stop = Stop { tolerance: TRIAL_LOOSENING * TOLERANCE, sweeps: SWEEPS };
-        let convergence = converge(
-            &mut sweeper,
-            &mut state,
-            stop,
-            &format!("trying {}", count(dims, "dimension")),
-            observer,
-        )?;
-        let parameters = export(&sweeper, &state, convergence);
+        let mut tiles = self.training.take().unwrap_or_else(|| self.problem.pack(keep));
+        let mut state = self.start(dims, &keep, &mut tiles);
+        let stop = Stop { tolerance: tolerance.max(TRIAL_LOOSENING * TOLERANCE), sweeps: SWEEPS };
+        let stage = format!("trying {}", count(dims, "dimension"));
+        let convergence = self.run((&mut tiles, &keep), &mut state, stop, &stage, observer)?;
+        let parameters = export(&Sweeper::new(&self.problem, &tiles), &state, convergence);
         self.trials.push(state);
+        self.training = Some(tiles);
         Ok(parameters)
+    }
+
+    /// Converges on the `tiles` of the cells that are kept, and packs them again as precisions are learned.
+    fn run(
+        &mut self,
+        (tiles, keep): (&mut Tiles, start::Keep),
+        state: &mut State,
+        stop: Stop,
+        stage: &str,
+        observer: &dyn Observer,
+    ) -> Result<Convergence> {
+        let continuous = self.problem.has_continuous_items();
+        let (mut done, mut settled) = (0, !continuous);
+        loop {
+            let left = stop.sweeps - done;
+            let sweeps = if settled { left } else { left.min(SWEEPS_PER_PRECISION) };
+            let mut sweeper = Sweeper::new(&self.problem, tiles);
+            let mut last = converge(&mut sweeper, state, Stop { sweeps, ..stop }, stage, observer)?;
+            done += last.iterations;
+            settled = !continuous || self.learn_precisions(tiles, keep, state) < precision::SETTLED;
+            (last.iterations, last.converged) = (done, last.converged && settled);
+            if !continuous || last.converged || done >= stop.sweeps {
+                return Ok(last);
+            }
+        }
+    }
+
+    /// Returns how far the precisions moved.
+    fn learn_precisions(&mut self, tiles: &mut Tiles, keep: start::Keep, state: &State) -> f64 {
+        let fit = export(&Sweeper::new(&self.problem, tiles), state, Convergence::default());
+        let change = precision::learn(&mut self.problem, &fit, keep);
+        *tiles = self.problem.pack(keep);
+        change
     }
 
     /// The fit of every cell.
     pub fn finish(mut self, dims: usize, observer: &dyn Observer) -> Result<Parameters> {
         self.training = None;
-        let mut state = self.start(dims, &|_, _| true);
+        let mut tiles = self.problem.pack(|_, _| true);
+        let mut state = self.start(dims, &|_, _| true, &mut tiles);
         self.trials.clear();
-        let tiles = self.problem.pack(|_, _| true);
+        // The same gain is a smaller move of each parameter when there are more of them.
+        let tolerance = self.tolerance.unwrap_or(TOLERANCE * dims as f64);
+        let (stop, stage) = (
+            Stop { tolerance, sweeps: self.sweeps },
+            format!("fitting {}", count(dims, "dimension")),
+        );
+        let convergence =
+            self.run((&mut tiles, &|_, _| true), &mut state, stop, &stage, observer)?;
         let mut sweeper = Sweeper::new(&self.problem, &tiles);
-        let convergence = converge(
-            &mut sweeper,
-            &mut state,
-            self.stop,
-            &format!("fitting {}", count(dims, "dimension")),
-            observer,
-        )?;
         sweeper
             .standardise(&mut state, None)
             .and_then(|()| orient(&self.problem, &mut state))
@@ -143,12 +185,16 @@ impl<'a> Estimator<'a> {
         Ok(parameters)
     }
 
-    fn start(&self, dims: usize, keep: start::Keep) -> State {
+    fn start(&mut self, dims: usize, keep: start::Keep, tiles: &mut Tiles) -> State {
         match self.trials.iter().rfind(|trial| trial.dims() <= dims) {
             Some(trial) if trial.dims() == dims => trial.clone(),
             Some(trial) => start::widen(&self.problem, trial, dims, keep),
             None => {
-                start::widen(&self.problem, &start::item_means(&self.problem, keep), dims, keep)
+                let means = start::item_means(&self.problem, keep);
+                if self.problem.has_continuous_items() {
+                    self.learn_precisions(tiles, keep, &means);
+                }
+                start::widen(&self.problem, &means, dims, keep)
             }
         }
     }

@@ -7,14 +7,12 @@ use super::link::Link;
 use super::side::{Layout, Side};
 use super::step::{Pace, Prior, half_sweep};
 use super::tiles::{Piece, Selection};
-use crate::data::{Cell, Matrix};
-use crate::irt::family::nearest_level;
-use crate::irt::simd::LANES;
-use crate::irt::{Gaussians, Parameters, Shape};
+use crate::data::Matrix;
+use crate::irt::{Gaussians, Parameters, Shape, packed};
 
 const MOST_STEPS: usize = 300;
-/// A model is placed when its step is shorter than this.
-const SETTLED: f32 = 1e-4;
+/// A model is placed when its step is shorter than this share of each trait's standard error.
+const SETTLED: f32 = 3e-3;
 
 /// The posterior traits of every model of `matrix`, under the fit's own objective and prior.
 ///
@@ -29,19 +27,18 @@ pub(crate) fn place(
     let fitted: Vec<Option<usize>> = (0..matrix.items()).map(in_bank).collect();
     let used: Vec<usize> = (0..matrix.items()).filter(|&item| fitted[item].is_some()).collect();
     let (link, items) = fixed_items(bank, &fitted.iter().flatten().copied().collect::<Vec<_>>());
-    let recode = |_, item: usize, mut cell: Cell| {
-        if let Shape::Graded { levels, .. } = &bank.shapes[fitted[item]?] {
-            cell.score = nearest_level(levels, f64::from(cell.score)) as f32;
-        }
-        Some(cell)
-    };
+    let recode = |_, item: usize, cell| Some(bank.shapes[fitted[item]?].coded(cell));
     let places: Vec<Option<u32>> = (0..count as u32).map(Some).collect();
-    let binary = matrix.is_binary() && !matches!(link, Link::Graded { .. });
+    let binary = matrix.is_binary()
+        && fitted
+            .iter()
+            .flatten()
+            .all(|&i| matches!(bank.shapes[i], Shape::Logistic | Shape::Bounded { .. }));
     let tiles = Selection { matrix, items: &used, places: &places, recode, binary }.pack();
 
     let mut models = Side::new(Layout::models(dims), count, 1.0);
     let mut features = Features::default();
-    features.refresh(&items, models.layout);
+    features.refresh(&items);
     let kernel = Kernel::new(link, models.layout, items.layout, &features);
     settle(&mut models, &tiles.by_model, &kernel, &bank.trait_covariance);
     let mut traits = Gaussians::zeros(count, dims);
@@ -62,13 +59,15 @@ pub(super) fn settle(
         [Prior { units: 0..count, free: vec![true; dims], mean: DVector::zeros(dims), precision }];
     let (mut rate, mut last) = (1.0, f32::INFINITY);
     for step in 0..MOST_STEPS {
-        let before = models.lanes.clone();
+        let before = models.clone();
         half_sweep(models, tiles, kernel, &prior, Pace { mean: rate, covariance: rate });
-        let changes = before
-            .iter()
-            .zip(&models.lanes)
-            .flat_map(|(a, b)| (0..LANES).map(|l| (a[l] - b[l]).abs()));
-        let change = changes.fold(0.0, f32::max);
+        let moved = |unit: usize, k: usize| {
+            let [(old, old_se), (new, se)] = [&before, &*models]
+                .map(|side| (side.get(unit, k), side.get(unit, dims + 1 + packed(k, k)).sqrt()));
+            (new - old).abs().max((se - old_se).abs()) / se
+        };
+        let changes = (0..count).flat_map(|unit| (0..dims).map(move |k| (unit, k)));
+        let change = changes.map(|(unit, k)| moved(unit, k)).fold(0.0, f32::max);
         if change < SETTLED * rate {
             break;
         }
@@ -81,17 +80,7 @@ pub(super) fn settle(
 }
 
 fn fixed_items(bank: &Parameters, items: &[usize]) -> (Link, Side) {
-    let mut link = Link::Logistic;
-    for &item in items {
-        link = match (&bank.shapes[item], link) {
-            (Shape::Graded { offsets, .. }, Link::Graded { thresholds }) => {
-                Link::Graded { thresholds: thresholds.max(offsets.len()) }
-            }
-            (Shape::Graded { offsets, .. }, _) => Link::Graded { thresholds: offsets.len().max(1) },
-            (Shape::Bounded { .. }, Link::Logistic) => Link::Bounded,
-            _ => link,
-        };
-    }
+    let link = Link::of(items.iter().map(|&item| &bank.shapes[item]));
     let mut side = Side::new(Layout::items(bank.dims(), link.extras()), items.len(), 0.0);
     for (unit, &item) in items.iter().enumerate() {
         side.import(unit, &bank.items, item);

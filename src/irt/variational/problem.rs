@@ -8,14 +8,12 @@ use super::link::Link;
 use super::prior::ItemGroup;
 use super::tiles::{Selection, Tiles};
 use crate::data::{Cell, Suite};
-use crate::error::{Error, Result};
-use crate::irt::{Design, Family, Structure};
-use crate::words::count;
+use crate::error::Result;
+use crate::irt::scales::blank_shapes;
+use crate::irt::{Design, Family, Shape, Structure};
 
 /// Fewer items than this cannot teach a prior, and share one with their neighbours.
 const SMALLEST_GROUP: usize = 10;
-/// The most distinct scores that a rating scale may have.
-const MOST_LEVELS: usize = 21;
 
 pub(super) struct Problem<'a> {
     pub suite: &'a Suite,
@@ -31,8 +29,8 @@ pub(super) struct Problem<'a> {
     pub groups: Vec<ItemGroup>,
     /// What the answers of each model unit are worth; empty when all are worth one.
     pub weights: Vec<f32>,
-    /// For ratings, the scales and each item's index among them.
-    scales: (Vec<Vec<f64>>, Vec<usize>),
+    /// The scale of each of the suite's items, with its precision if it is continuous.
+    pub scales: Vec<Shape>,
 }
 
 impl<'a> Problem<'a> {
@@ -42,16 +40,9 @@ impl<'a> Problem<'a> {
         for (unit, &model) in models.iter().enumerate() {
             places[model] = Some(unit as u32);
         }
-        let scales =
-            if design.family.takes_ratings() { rating_scales(suite)? } else { Default::default() };
-        let link = match design.family {
-            Family::Rasch | Family::TwoPl => Link::Logistic,
-            Family::ThreePl | Family::FourPl => Link::Bounded,
-            Family::Graded => {
-                Link::Graded { thresholds: scales.0.iter().map(|s| s.len() - 1).max().unwrap_or(1) }
-            }
-        };
-        let (items, groups) = grouped(suite, design, &scales.1);
+        let scales = blank_shapes(suite, design.family);
+        let link = if design.family.has_floor() { Link::Bounded } else { Link::of(&scales) };
+        let (items, groups) = grouped(suite, design, &scales);
         Ok(Self {
             suite,
             family: design.family,
@@ -73,9 +64,25 @@ impl<'a> Problem<'a> {
             .unwrap_or_default();
     }
 
-    /// The possible ratings of one of the suite's items.
+    /// The possible ratings of one of the suite's items. One that is not rated has a single step.
     pub fn levels(&self, item: usize) -> &[f64] {
-        &self.scales.0[self.scales.1[item]]
+        match &self.scales[item] {
+            Shape::Graded { levels, .. } => levels,
+            Shape::Logistic | Shape::Bounded { .. } | Shape::Continuous { .. } => &[0.0, 1.0],
+        }
+    }
+
+    pub fn has_continuous_items(&self) -> bool {
+        self.scales.iter().any(|scale| matches!(scale, Shape::Continuous { .. }))
+    }
+
+    /// Takes the precision of each continuous item from an earlier fit of the same items.
+    pub fn adopt_precisions(&mut self, shapes: &[Shape]) {
+        for (own, earlier) in self.scales.iter_mut().zip(shapes) {
+            if let Shape::Continuous { precision, .. } = own {
+                *precision = earlier.precision();
+            }
+        }
     }
 
     /// A unit's floor and ceiling, where they are not estimated.
@@ -86,23 +93,19 @@ impl<'a> Problem<'a> {
 
     /// Packs the cells for which `keep(model, item)` holds.
     pub fn pack(&self, keep: impl Fn(usize, usize) -> bool + Sync) -> Tiles {
-        let graded = self.family.takes_ratings();
-        let recode = |model: usize, item: usize, mut cell: Cell| {
-            if graded {
-                cell.score =
-                    crate::irt::family::nearest_level(self.levels(item), f64::from(cell.score))
-                        as f32;
-            }
-
-            keep(model, item).then_some(cell)
-        };
         let (matrix, items, places) = (&self.suite.matrix, &self.items, &self.places);
-        Selection { matrix, items, places, recode, binary: matrix.is_binary() }.pack()
+        if !self.family.takes_ratings() || matrix.is_binary() {
+            let recode = |model, item, cell: Cell| keep(model, item).then_some(cell);
+            return Selection { matrix, items, places, recode, binary: matrix.is_binary() }.pack();
+        }
+        let recode =
+            |model, item: usize, cell| keep(model, item).then(|| self.scales[item].coded(cell));
+        Selection { matrix, items, places, recode, binary: false }.pack()
     }
 }
 
 /// Sorts the items into groups that share a prior: by subset, or failing that by benchmark.
-fn grouped(suite: &Suite, design: &Design, scale_of: &[usize]) -> (Vec<usize>, Vec<ItemGroup>) {
+fn grouped(suite: &Suite, design: &Design, scales: &[Shape]) -> (Vec<usize>, Vec<ItemGroup>) {
     let list = &suite.items.list;
     let pattern = |i: usize| design.pattern.as_ref().map(|p| &p[i * design.dims..][..design.dims]);
     let mut keys = vec![("", ""); list.len()];
@@ -114,7 +117,12 @@ fn grouped(suite: &Suite, design: &Design, scale_of: &[usize]) -> (Vec<usize>, V
     }
     let mut members: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (i, key) in keys.into_iter().enumerate() {
-        members.entry((key, pattern(i), scale_of.get(i))).or_default().push(i);
+        // Only items with the same thresholds can share the gaps between them.
+        let levels: Vec<u64> = match &scales[i] {
+            Shape::Graded { levels, .. } => levels.iter().map(|level| level.to_bits()).collect(),
+            Shape::Logistic | Shape::Bounded { .. } | Shape::Continuous { .. } => Vec::new(),
+        };
+        members.entry((key, pattern(i), levels)).or_default().push(i);
     }
     let (mut items, mut groups) = (Vec::with_capacity(list.len()), Vec::new());
     for ((_, pattern, _), mut members) in members {
@@ -128,44 +136,4 @@ fn grouped(suite: &Suite, design: &Design, scale_of: &[usize]) -> (Vec<usize>, V
         items.extend(members);
     }
     (items, groups)
-}
-
-/// Each benchmark's rating scale: its distinct scores, or the whole numbers when runs were averaged.
-fn rating_scales(suite: &Suite) -> Result<(Vec<Vec<f64>>, Vec<usize>)> {
-    let (mut scales, mut scale_of) = (Vec::new(), vec![0; suite.items.len()]);
-    for benchmark in suite.items.benchmarks() {
-        let distinct = |round: fn(f32) -> f32| {
-            let mut levels: Vec<f64> = Vec::new();
-            for (_, cell) in benchmark.items.iter().flat_map(|&i| suite.matrix.item(i)) {
-                let score = f64::from(round(cell.score));
-                if let Err(at) = levels.binary_search_by(|level| level.total_cmp(&score)) {
-                    levels.insert(at, score);
-                    if levels.len() > MOST_LEVELS {
-                        return None;
-                    }
-                }
-            }
-            Some(levels)
-        };
-        let whole =
-            || distinct(f32::round).filter(|levels| levels.len() > 2 && !suite.repeated.is_empty());
-        let mut levels = distinct(|score| score).or_else(whole).ok_or_else(|| {
-            Error::fit(format!(
-                "benchmark \"{}\" has more than {}, too many for a rating scale",
-                benchmark.benchmark,
-                count(MOST_LEVELS, "distinct score")
-            ))
-            .help("bring its scores between 0 and 1 and use --family 2pl, which takes fractions")
-        })?;
-        // A benchmark with one score or none still needs a threshold; its items are constant.
-        match levels[..] {
-            [] => levels = vec![0.0, 1.0],
-            [only] if only > 0.0 => levels.insert(0, only - 1.0),
-            [only] => levels.push(only + 1.0),
-            _ => {}
-        }
-        benchmark.items.iter().for_each(|&i| scale_of[i] = scales.len());
-        scales.push(levels);
-    }
-    Ok((scales, scale_of))
 }

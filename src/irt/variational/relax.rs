@@ -53,6 +53,7 @@ pub(crate) fn relax(
     let mut problem =
         Problem::new(suite, &Design::exploratory(family, dims), sample.models.to_vec())?;
     problem.weigh(sample.weights);
+    problem.adopt_precisions(&fit.parameters.shapes);
     let tiles = problem.pack(|_, _| true);
     let mut state = resume(&problem, fit);
     state.rescale(&DVector::zeros(dims), sample.whiten).ok_or_else(breakdown)?;

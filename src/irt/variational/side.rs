@@ -7,7 +7,10 @@ use rayon::prelude::*;
 
 use crate::irt::Gaussians;
 use crate::irt::gaussians::{packed, triangle};
-use crate::irt::simd::{LANES, Lanes, Vector, invert, level};
+use crate::irt::simd::{LANES, Lanes, Vector, level, log_determinant};
+
+/// How many tiles' moments are summed in single precision.
+const TILES_IN_SINGLE: usize = 16;
 
 /// What one unit holds: a mean, a packed covariance, and the family's extra item parameters.
 ///
@@ -128,28 +131,20 @@ impl Side {
     /// The sum over `units` of E[x] and of E[x x'], where x is the whole mean vector.
     pub fn moments(&self, units: std::ops::Range<usize>) -> (nalgebra::DVector<f64>, DMatrix<f64>) {
         let Layout { size, random, .. } = self.layout;
-        let mut sums = vec![[0.0_f64; LANES]; size + triangle(size)];
-        let tiles =
-            self.tiles().enumerate().take(units.end.div_ceil(LANES)).skip(units.start / LANES);
-        dispatch!(level().1, _simd => {
-            for (t, tile) in tiles {
-                let inside: [f32; LANES] = std::array::from_fn(|l| f32::from(units.contains(&(t * LANES + l))));
-                for r in 0..size {
-                    for l in 0..LANES {
-                        sums[r][l] += f64::from(inside[l] * tile[r][l]);
-                    }
-                    for c in 0..=r {
-                        let at = size + packed(r, c);
-                        let covariance = if r < random { &tile[at] } else { &Lanes::ZERO };
-                        let (sum, x, y) = (&mut sums[at], &tile[r], &tile[c]);
-                        for l in 0..LANES {
-                            sum[l] += f64::from(inside[l] * (x[l] * y[l] + covariance[l]));
-                        }
-                    }
+        let (mut sums, mut part) =
+            (vec![0.0; size + triangle(size)], vec![Lanes::ZERO; size + triangle(size)]);
+        let end = units.end.div_ceil(LANES);
+        for (t, tile) in self.tiles().enumerate().take(end).skip(units.start / LANES) {
+            let inside =
+                Lanes(std::array::from_fn(|l| f32::from(units.contains(&(t * LANES + l)))));
+            dispatch!(level().1, simd => add_moments(simd, (size, random), tile, &inside, &mut part));
+            if (t + 1).is_multiple_of(TILES_IN_SINGLE) || t + 1 == end {
+                for (sum, part) in sums.iter_mut().zip(&mut part) {
+                    *sum += std::mem::take(part).iter().map(|&value| f64::from(value)).sum::<f64>();
                 }
             }
-        });
-        let total = |at: usize| sums[at].iter().sum::<f64>();
+        }
+        let total = |at: usize| sums[at];
         (
             nalgebra::DVector::from_fn(size, |r, _| total(r)),
             DMatrix::from_fn(size, size, |r, c| total(size + packed(r, c))),
@@ -158,12 +153,10 @@ impl Side {
 
     /// The sum of the log determinants of the units' covariances.
     pub fn log_determinant(&self) -> f64 {
-        let mut column = vec![Lanes::ZERO; self.layout.random];
         let mut sum = 0.0;
         for (t, tile) in self.tiles().enumerate() {
             let mut covariance = tile[self.layout.size..self.layout.extras_start()].to_vec();
-            let logs =
-                dispatch!(level().1, simd => invert(simd, &mut covariance, &mut column).to_array());
+            let logs = dispatch!(level().1, simd => log_determinant(simd, &mut covariance, self.layout.random).to_array());
             sum += logs.iter().take(self.count - t * LANES).map(|&log| f64::from(log)).sum::<f64>();
         }
         sum
@@ -174,11 +167,33 @@ impl Side {
         let layout = self.layout;
         let rows: Vec<f32> = map.transpose().iter().map(|&v| v as f32).collect();
         self.lanes.par_chunks_mut(64 * layout.stride()).for_each(|tiles| {
-            let mut scratch = vec![Lanes::ZERO; layout.size * layout.size];
+            let mut scratch = vec![Lanes::ZERO; layout.size + triangle(layout.size)];
             for tile in tiles.chunks_exact_mut(layout.stride()) {
                 dispatch!(level().1, simd => transform_tile(simd, layout, &rows, tile, &mut scratch));
             }
         });
+    }
+}
+
+/// Adds E x and E x x' of the lanes that are `inside`.
+#[inline(always)]
+fn add_moments<S: Simd>(
+    simd: S,
+    (size, random): (usize, usize),
+    tile: &[Lanes],
+    inside: &Lanes,
+    sums: &mut [Lanes],
+) {
+    let ((first, second), inside) = (sums.split_at_mut(size), inside.load(simd));
+    for (r, mean) in tile[..size].iter().enumerate() {
+        first[r].add_product(mean.load(simd), inside);
+        let own = mean.load(simd) * inside;
+        for (sum, other) in second[triangle(r)..=triangle(r) + r].iter_mut().zip(tile) {
+            sum.add_product(own, other.load(simd));
+        }
+    }
+    for (sum, covariance) in second.iter_mut().zip(&tile[size..][..triangle(random)]) {
+        sum.add_product(covariance.load(simd), inside);
     }
 }
 
@@ -196,23 +211,21 @@ fn transform_tile<S: Simd>(
     for r in 0..random {
         mean[r].store(combination(simd, &map[r * size..][..size], scratch));
     }
-    let half = scratch;
+    // Row r of map x covariance, and from it row r of the result.
+    let (half, old) = scratch.split_at_mut(size);
+    let old = &mut old[..triangle(random)];
+    old.copy_from_slice(&covariance[..triangle(random)]);
     for r in 0..random {
-        for c in 0..random {
-            let mut sum = Vector::splat(simd, 0.0);
-            for (k, &weight) in map[r * size..][..random].iter().enumerate() {
-                sum = covariance[packed(k, c)].load(simd).mul_add(weight, sum);
+        let weights = &map[r * size..][..random];
+        for (k, &weight) in weights.iter().enumerate() {
+            let row = &old[triangle(k)..=triangle(k) + k];
+            for (sum, entry) in half[..k].iter_mut().zip(row) {
+                sum.add_product(entry.load(simd), Vector::splat(simd, weight));
             }
-            half[r * random + c].store(sum);
+            half[k].store(combination(simd, weights, row));
         }
-    }
-    for r in 0..random {
         for c in 0..=r {
-            covariance[packed(r, c)].store(combination(
-                simd,
-                &map[c * size..][..random],
-                &half[r * random..],
-            ));
+            covariance[packed(r, c)].store(combination(simd, &map[c * size..][..random], half));
         }
     }
 }

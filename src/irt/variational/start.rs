@@ -60,6 +60,13 @@ pub(super) fn item_means(problem: &Problem, keep: Keep) -> State {
     State { items, models: Side::new(Layout::models(0), problem.models.len(), 0.0) }
 }
 
+/// Items that predict their means, whatever the traits.
+pub(super) fn flat_items(problem: &Problem, dims: usize) -> Side {
+    let mut items = item_means(problem, &|_, _| true).items.widened(dims, SLOPE_VARIANCE);
+    constrain(problem, &mut items);
+    items
+}
+
 /// The state with dimensions added, up to `dims`.
 pub(super) fn widen(problem: &Problem, state: &State, dims: usize, keep: Keep) -> State {
     let (old, count) = (state.dims(), state.models.count);
@@ -69,8 +76,14 @@ pub(super) fn widen(problem: &Problem, state: &State, dims: usize, keep: Keep) -
     };
     let budget = SAMPLED_CELLS.max(SAMPLED_PER_MODEL * count);
     let spacing = problem.suite.matrix.observed().div_ceil(budget).max(1);
+    let means: Vec<f32> =
+        (0..count).flat_map(|unit| (0..=old).map(move |k| state.models.get(unit, k))).collect();
     let sample = |units: std::ops::Range<usize>| -> Vec<Residuals> {
-        units.step_by(spacing).map(|u| residuals(problem, state, u, keep)).collect()
+        units
+            .into_par_iter()
+            .step_by(spacing)
+            .map(|u| residuals(problem, (state, &means), u, keep))
+            .collect()
     };
     let traits = if problem.groups.iter().all(|group| group.slopes.is_none()) {
         eigenvectors(&sample(0..state.items.count), count, dims - old)
@@ -87,14 +100,20 @@ pub(super) fn widen(problem: &Problem, state: &State, dims: usize, keep: Keep) -
     wide
 }
 
-fn residuals(problem: &Problem, state: &State, unit: usize, keep: Keep) -> Residuals {
+/// `means` holds each model unit's (traits, 1).
+fn residuals(
+    problem: &Problem,
+    (state, means): (&State, &[f32]),
+    unit: usize,
+    keep: Keep,
+) -> Residuals {
     let (item, shape) = (problem.items[unit], extras::shape(problem, &state.items, unit));
     let own: Vec<f32> = (0..=state.dims()).map(|k| state.items.get(unit, k)).collect();
     let (low, high) = shape.range();
     let residual = |(model, cell): (usize, crate::data::Cell)| {
         let place = problem.places[model].filter(|_| keep(model, item))?;
         let logit: f32 =
-            own.iter().enumerate().map(|(k, a)| a * state.models.get(place as usize, k)).sum();
+            own.iter().zip(&means[place as usize * own.len()..]).map(|(a, z)| a * z).sum();
         Some((
             place,
             ((f64::from(cell.score) - shape.expected(f64::from(logit), 0.0)) / (high - low)) as f32,

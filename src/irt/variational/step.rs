@@ -9,7 +9,7 @@ use super::kernel::{Kernel, Sums};
 use super::side::{Layout, Side};
 use super::tiles::Piece;
 use crate::irt::gaussians::{packed, triangle};
-use crate::irt::simd::{LANES, Lanes, Vector, invert, row_times};
+use crate::irt::simd::{self, LANES, Lanes, Vector, invert, row_times};
 
 /// The longest step a mean may take. Far from the optimum the curvature is no guide.
 const LONGEST_STEP: f32 = 2.0;
@@ -117,8 +117,7 @@ fn step<S: Simd>(
     let Layout { size, random, .. } = kernel.own;
     let (mean, rest) = tile.split_at_mut(size);
     let covariance = &mut rest[..triangle(random)];
-    let (gradient, rest) = sums.split_at_mut(size);
-    let (curvature, spread) = rest.split_at(triangle(random));
+    let (gradient, curvature) = sums.split_at_mut(size);
     let (centre, rest) = prior.split_at(random);
     let (precision, free) = rest.split_at(triangle(random));
 
@@ -128,10 +127,9 @@ fn step<S: Simd>(
         offset.store(offset.load(simd) - centre.load(simd));
     }
     for r in 0..random {
-        let mut slope = gradient[r].load(simd) - row_times(simd, precision, r, &scratch);
-        if r < kernel.other.random {
-            slope -= row_times(simd, spread, r, &mean[..kernel.other.random]);
-        }
+        let slope = gradient[r].load(simd)
+            - row_times(simd, curvature, r, mean)
+            - row_times(simd, precision, r, &scratch);
         let own = free[r].load(simd);
         gradient[r].store(slope * own);
         for (c, other) in free[..=r].iter().enumerate() {
@@ -165,5 +163,5 @@ fn step<S: Simd>(
     for (r, free) in free.iter().enumerate() {
         earlier[packed(r, r)].add_product(-free.load(simd) + 1.0, Vector::splat(simd, 1.0));
     }
-    invert(simd, &mut earlier, &mut scratch)
+    simd::log_determinant(simd, &mut earlier, random)
 }

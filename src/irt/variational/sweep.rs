@@ -77,7 +77,7 @@ impl<'a> Sweeper<'a> {
         let learned = prior::learn(&state.items, &self.problem.groups)?;
 
         let (prior, of_models) = self.model_prior(state)?;
-        self.of_items.refresh(&state.items, state.models.layout);
+        self.of_items.refresh(&state.items);
         let kernel = self.kernel(&state.models, &state.items, &self.of_items);
         let models =
             half_sweep(&mut state.models, &self.tiles.by_model, &kernel, &[prior], Pace::FULL);
@@ -97,7 +97,7 @@ impl<'a> Sweeper<'a> {
 
     /// Places the models on the items as they stand, with every answer counting in full.
     pub fn place_models(&mut self, state: &mut State, population: &DMatrix<f64>) {
-        self.of_items.refresh(&state.items, state.models.layout);
+        self.of_items.refresh(&state.items);
         let kernel =
             Kernel::new(self.problem.link, state.models.layout, state.items.layout, &self.of_items);
         super::place::settle(&mut state.models, &self.tiles.by_model, &kernel, population);
@@ -105,7 +105,7 @@ impl<'a> Sweeper<'a> {
 
     /// The item half of a sweep. Also returns the extras' own part of the objective.
     pub fn step_items(&mut self, state: &mut State, priors: &[Prior]) -> (Outcome, f64) {
-        self.of_models.refresh(&state.models, state.items.layout);
+        self.of_models.refresh(&state.models);
         let kernel = self.kernel(&state.items, &state.models, &self.of_models);
         let outcome = half_sweep(
             &mut state.items,

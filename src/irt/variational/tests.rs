@@ -100,20 +100,16 @@ fn twin(
 ) -> Vec<f64> {
     let lower = |size: usize| (0..size).flat_map(|r| (0..=r).map(move |c| (r, c)));
     let (x, own_covariance) = moments(own, unit);
-    let mut sums = vec![0.0; 1 + own.layout.size + own.layout.size.pow(2)];
+    let mut sums = vec![0.0; 1 + own.layout.size + lower(own.layout.size).count()];
     for (index, (cell, extras)) in (0..other.count).filter_map(|index| Some((index, cell(index)?)))
     {
         let (y, covariance) = moments(other, index);
         let second = &y * y.transpose() + &covariance;
         let variance = own_covariance.dot(&second) + x.dot(&(&covariance * &x));
         let [value, residual, weight] = term(link, &extras, cell.score.into(), x.dot(&y), variance);
-        let weighted = lower(own.layout.random)
-            .map(|at| second[at])
-            .chain(lower(other.layout.random).map(|at| covariance[at]));
-        let parts = [value]
-            .into_iter()
-            .chain(y.iter().map(|y| residual * y))
-            .chain(weighted.map(|feature| weight * feature));
+        let first = y.iter().map(|entry| (residual + weight * x.dot(&y)) * entry);
+        let parts =
+            [value].into_iter().chain(first).chain(lower(y.len()).map(|at| weight * second[at]));
         sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += f64::from(cell.weight) * part);
     }
     sums
@@ -153,7 +149,7 @@ fn every_instruction_set_matches_the_scalar_twin() {
             (&of_models, &of_items, &tiles.by_model, false),
         ] {
             let mut features = Features::default();
-            features.refresh(other, own.layout);
+            features.refresh(other);
             let expected = |unit: usize| {
                 twin(link, own, other, unit, |index| {
                     let (model, item) = if by_item { (index, unit) } else { (unit, index) };

@@ -17,6 +17,10 @@ impl Display for Remark {
                 "the fit was calibrated on {}, so the replay flatters the adaptive test; use other models",
                 list(models, 3)
             ),
+            Self::NotAskedAgain(items) => format!(
+                "{} listed without a score will not be asked again; remove a row to retry it",
+                count(*items, "item")
+            ),
             Self::DifferentFamilies => {
                 "the fits are of different families, which can look like drift".into()
             }

@@ -59,6 +59,14 @@ impl Display for Warning {
                 "the fit had not converged after {}; raise --max-iterations",
                 count(*sweeps, "sweep")
             ),
+            Self::Collapsed { fractions } => format!(
+                "the fit collapsed: its slopes shrank to nothing, so its traits, loadings and verdicts mean nothing. {}",
+                if *fractions {
+                    "Each fractional score counted as a share of one pass, which is too little; use --family continuous, or --leaderboard if each column is a benchmark's total"
+                } else {
+                    "The items show no trait in common; check the scoring, or add items or models"
+                }
+            ),
             Self::CoarseGrid => "the traits are measured more finely than the quadrature grid can \
                 follow in this many dimensions, so the estimates are approximate; \
                 --method variational has no grid"
@@ -67,6 +75,20 @@ impl Display for Warning {
                 "traits {} and {} correlate almost perfectly: the data shows one trait, not two",
                 first + 1,
                 second + 1
+            ),
+            Self::Drifted(items) => format!(
+                "{} drifted since the saved fit: {}. They were calibrated again and did not measure any model; see drifted_items",
+                count(items.len(), "item"),
+                list(items, 5)
+            ),
+            Self::ChangedModels(models) => format!(
+                "the answers of {} contradict the saved traits, which were replaced: {}. Check that each is the same model, run the same way",
+                count(models.len(), "model"),
+                list(models, 5)
+            ),
+            Self::NewConstructs(constructs) => format!(
+                "the saved fit has no items of {}, and --link adds no trait: these items show only as far as they follow the saved traits. Fit afresh to measure what is new in them",
+                list(constructs, 5)
             ),
             Self::Untargeted { dims, constructs } => format!(
                 "the fit has {dims} dimensions, so the target leaves out {}; raise --dims to include them",
@@ -79,6 +101,10 @@ impl Display for Warning {
 impl Display for Note {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match self {
+            Self::AtTheCap { dims, most } => write!(
+                out,
+                "the search stopped at its cap of {dims} dimensions, which still predicted better than fewer; --dims takes up to {most}"
+            ),
             Self::TooThinToCompare => {
                 write!(
                     out,

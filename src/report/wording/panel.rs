@@ -35,7 +35,7 @@ impl fmt::Display for Remark {
             ),
             Self::NarrowScores(benchmarks) => write!(
                 f,
-                "the scores of {} lie in a narrow band. A score counts as that share of one success, so its items will look uninformative whatever they measure; turn the scores into pass or fail, or into ratings for --family graded",
+                "the scores of {} lie in a narrow band. A score counts as that share of one success, so its items will look uninformative whatever they measure; --family continuous learns what each score is worth",
                 list(benchmarks, 5)
             ),
             Self::Relatives { models, closest } => write!(

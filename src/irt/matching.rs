@@ -1,0 +1,43 @@
+//! Finding a fit's items among others.
+
+use rustc_hash::FxHashMap;
+
+use crate::data::{Item, Items, UNNAMED};
+use crate::error::{Error, Result};
+use crate::words::list;
+
+const NAME_THE_BENCHMARK: &str = "write it as BENCHMARK::ID, or pass the --items of the fit";
+
+/// For each of `items`, the item of `bank` with its benchmark and id. Where either side names no
+/// benchmark, the id alone decides, and must then be unique.
+pub(crate) fn positions(bank: &Items, items: &Items) -> Result<Vec<Option<usize>>> {
+    let mut by_id: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    for (at, item) in bank.list.iter().enumerate() {
+        by_id.entry(&item.id).or_default().push(at);
+    }
+    let with_id = |id: &str| by_id.get(id).map_or(&[][..], Vec::as_slice);
+    let exact = |benchmark: &str, id: &str| {
+        with_id(id).iter().copied().find(|&at| bank.list[at].benchmark == benchmark)
+    };
+    let find = |item: &Item| match (exact(&item.benchmark, &item.id), with_id(&item.id)) {
+        (Some(at), _) => Ok(Some(at)),
+        (None, _) if item.benchmark != UNNAMED => Ok(exact(UNNAMED, &item.id)),
+        (None, []) => Ok(item.id.split_once("::").and_then(|(name, id)| exact(name, id))),
+        (None, [only]) => Ok(Some(*only)),
+        (None, several) => {
+            let names = list(several.iter().map(|&at| &bank.list[at].benchmark), 4);
+            Err(Error::input(format!("the id {:?} could be an item of any of {names}", item.id))
+                .help(NAME_THE_BENCHMARK))
+        }
+    };
+    let found: Vec<Option<usize>> = items.list.iter().map(find).collect::<Result<_>>()?;
+    let mut taken = vec![false; bank.len()];
+    match found.iter().flatten().find(|&&at| std::mem::replace(&mut taken[at], true)) {
+        Some(&at) => Err(Error::input(format!(
+            "more than one item matches the fit's item {:?}",
+            bank.list[at].id
+        ))
+        .help("name the benchmarks as the fit does, or leave some out with --exclude")),
+        None => Ok(found),
+    }
+}
