@@ -16,7 +16,7 @@ from ._native import Input
 _EXACT = 2**53
 # Past this many columns a frame is a matrix of scores, in which True is better sent as 1.
 _WIDE = 64
-_KEYS = {"items": "item", "models": "model", "gold": "item"}
+_KEYS = {"items": "item", "models": "model", "gold": "item", "decisions": "item"}
 
 
 def arguments(responses: Any, options: Mapping[str, Any]) -> tuple[list[Input], dict[str, Any]]:
@@ -25,7 +25,7 @@ def arguments(responses: Any, options: Mapping[str, Any]) -> tuple[list[Input], 
     transposed = bool(keywords.get("transpose"))
     if isinstance(responses, np.ndarray):
         responses = _label(responses, keywords, transposed)
-    for role in ("items", "models", "predictions"):
+    for role in ("items", "models", "predictions", "decisions"):
         if keywords.get(role) is not None:
             keywords[role] = _input(keywords[role], role, role)
     if keywords.get("gold") is not None:
@@ -130,6 +130,9 @@ def _from_pandas(frame: pd.DataFrame, name: str, role: str) -> Input:
 
 
 def _header(columns: Any, name: str) -> list[str]:
+    if columns.nlevels > 1 and columns.names[0] is None and len(columns.unique(0)) == 1:
+        # A pivot of a list of one value has that value's name above its columns.
+        columns = columns.droplevel(0)
     if columns.nlevels == 1:
         return _texts(columns)
     if list(columns.names) == ["benchmark", "item"]:

@@ -25,15 +25,20 @@ class ReadOptions(TypedDict, total=False):
     items: Table | None
     models: Table | None
     predictions: Table | None
+    decisions: Table | None
+    leaderboard: bool
+    missing: str | float | Sequence[str | float]
+    errors: Literal["missing", "fail"]
     construct: Mapping[str, str]
     reverse: Names
+    no_reverse: Names
     scale: tuple[float, float] | Mapping[str, tuple[float, float]]
     alias: Mapping[str, str]
     variant: str | Mapping[str, str]
     metric: str | Mapping[str, str]
     include: Names
     exclude: Names
-    duplicates: Literal["repeats", "last"]
+    duplicates: Literal["repeats", "last", "separate"]
     trust_ids: bool
     skip_damaged: bool
     transpose: bool

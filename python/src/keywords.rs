@@ -57,6 +57,13 @@ impl<'py> Keywords<'py> {
         extract(name, &value).map(|one| vec![one]).or_else(|_| extract(name, &value))
     }
 
+    /// As [`Self::several`], for values that may be numbers or text.
+    fn codes(&mut self, name: &str) -> PyResult<Vec<String>> {
+        let Some(value) = self.pop(name)? else { return Ok(Vec::new()) };
+        let all = value.extract::<Vec<Bound<PyAny>>>().unwrap_or_else(|_| vec![value]);
+        Ok(all.iter().map(Bound::to_string).collect())
+    }
+
     fn pairs<T: FromPyObjectOwned<'py>>(&mut self, name: &str) -> PyResult<Vec<(String, T)>> {
         let Some(value) = self.pop(name)? else { return Ok(Vec::new()) };
         let mapping = value.cast::<PyMapping>().map_err(|_| {
@@ -87,6 +94,11 @@ impl<'py> Keywords<'py> {
         options.items = self.take::<Input>("items")?.map(|input| input.0);
         options.models = self.take::<Input>("models")?.map(|input| input.0);
         options.predictions = self.take::<Input>("predictions")?.map(|input| input.0);
+        options.decisions = self.take::<Input>("decisions")?.map(|input| input.0);
+        options.missing = self.codes("missing")?;
+        options.errors = self.choice("errors")?;
+        options.no_reverse = self.several("no_reverse")?;
+        self.set("leaderboard", &mut options.leaderboard)?;
         options.constructs = self.pairs("construct")?;
         options.aliases = self.pairs("alias")?;
         options.variants = self.by_benchmark("variant")?;

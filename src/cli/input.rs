@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::error::{Error, Result};
-use crate::read::{ColumnNames, Duplicates, Input, Limits, ReadOptions};
+use crate::read::{ColumnNames, Duplicates, Errors, Input, Limits, ReadOptions};
 
 const ABOUT: &str = "What the responses are";
 const CHOICE: &str = "What to read";
@@ -25,12 +25,27 @@ pub(super) struct InputArgs {
     /// Table of the answers that models gave, shaped like the responses
     #[arg(long, value_name = "FILE", help_heading = ABOUT)]
     predictions: Option<PathBuf>,
+    /// An edited review.csv, whose decisions are applied: drop, keep or move:BENCHMARK
+    #[arg(long, value_name = "FILE", help_heading = ABOUT)]
+    decisions: Option<PathBuf>,
+    /// Each column is a benchmark's total, on any scale
+    #[arg(long, help_heading = ABOUT)]
+    leaderboard: bool,
+    /// A value that means "no score", such as -1 or 99 (repeatable)
+    #[arg(long, value_name = "CODE", allow_hyphen_values = true, help_heading = ABOUT)]
+    missing: Vec<String>,
+    /// What an errored response counts as [default: missing; fail for agent harnesses]
+    #[arg(long, value_name = "RULE", help_heading = ABOUT)]
+    errors: Option<Errors>,
     /// What a benchmark says it measures (repeatable; globs allowed)
     #[arg(long, value_name = "BENCHMARK=NAME", help_heading = ABOUT)]
     construct: Vec<String>,
-    /// A benchmark on which lower is better (repeatable; globs allowed)
+    /// A benchmark or BENCHMARK/SUBSET on which lower is better in the file (repeatable; globs allowed)
     #[arg(long, value_name = "BENCHMARK", help_heading = ABOUT)]
     reverse: Vec<String>,
+    /// Leave a benchmark or subset as it was logged, though lower is known to be better
+    #[arg(long, value_name = "BENCHMARK", hide_short_help = true, help_heading = ABOUT)]
+    no_reverse: Vec<String>,
     /// Rescale scores from this range to between 0 and 1 (repeatable)
     #[arg(long, value_name = "[BENCHMARK=]LOW:HIGH", allow_hyphen_values = true, help_heading = ABOUT)]
     scale: Vec<String>,
@@ -159,6 +174,11 @@ impl InputArgs {
             exclude: self.exclude.clone(),
             aliases: pairs(&self.alias, "--alias OLD=NEW")?,
             reverse: self.reverse.clone(),
+            no_reverse: self.no_reverse.clone(),
+            decisions: self.decisions.as_ref().map(Input::from),
+            leaderboard: self.leaderboard,
+            missing: self.missing.clone(),
+            errors: self.errors,
             scales: self.scale.iter().map(|text| scale(text)).collect::<Result<_>>()?,
             transpose: self.transpose,
             benchmark_from_file: self.benchmark_from_file,

@@ -22,6 +22,8 @@ pub(crate) struct Item {
     pub choices: Option<u32>,
     /// A reviewer decided to keep it, so it is not to be flagged or listed again.
     pub kept: bool,
+    /// Lower was better in the input, so its scores were turned round.
+    pub turned: bool,
     pub harness_id: HarnessId,
 }
 
@@ -48,7 +50,25 @@ impl Item {
             text: String::new(),
             choices: *choices,
             kept: self.kept,
+            turned: self.turned,
             harness_id: self.harness_id.clone(),
+        }
+    }
+
+    /// The task and the id by which a harness would run this item, if it could.
+    pub fn in_harness(&self) -> Option<(&str, &str)> {
+        match &self.harness_id {
+            HarnessId::Same => Some((&self.benchmark, &self.id)),
+            HarnessId::Other { task, id } => Some((task, id)),
+            HarnessId::Unknown => None,
+        }
+    }
+
+    /// Remembers what the harness calls the item, which is about to be renamed.
+    pub fn pin(&mut self) {
+        if self.harness_id == HarnessId::Same {
+            self.harness_id =
+                HarnessId::Other { task: self.benchmark.clone(), id: self.id.clone() };
         }
     }
 

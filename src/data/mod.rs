@@ -5,18 +5,19 @@ pub(crate) mod formula;
 mod items;
 mod matrix;
 mod models;
+pub(crate) mod names;
 pub(crate) mod pattern;
 mod records;
 mod suite;
 mod verdict;
 
 pub use column::Column;
-pub(crate) use items::{Group, Item, Items, UNNAMED};
+pub(crate) use items::{Group, HarnessId, Item, Items, UNNAMED};
 pub(crate) use matrix::{Cell, Matrix};
 pub(crate) use models::Models;
 pub(crate) use records::{Record, Records, Variant};
 pub use suite::Suite;
-pub(crate) use suite::{Origin, Predictions, Repeated, Source};
+pub(crate) use suite::{Origin, Predictions, Repeated, Scale, Source};
 pub use verdict::{BenchmarkVerdict, ItemVerdict};
 
 /// A named text column of the item or model table, one value per row; empty means not stated.

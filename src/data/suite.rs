@@ -40,6 +40,15 @@ pub(crate) struct Repeated {
     pub variance: f32,
 }
 
+/// What the user said of a leaderboard's column, whose scores stay as they were typed.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Scale {
+    /// Lower is better.
+    pub reversed: bool,
+    /// The lowest and the highest possible score.
+    pub range: Option<(f64, f64)>,
+}
+
 /// The results of a panel of models on a set of benchmarks, ready to fit.
 #[derive(Clone, Debug)]
 pub struct Suite {
@@ -49,6 +58,8 @@ pub struct Suite {
     pub(crate) predictions: Option<Predictions>,
     pub(crate) repeated: Vec<Repeated>,
     pub(crate) origin: Origin,
+    /// Each item's scale, if the items are the totals of whole benchmarks.
+    pub(crate) leaderboard: Option<Vec<Scale>>,
 }
 
 impl Suite {
@@ -76,11 +87,13 @@ impl Suite {
             predictions: None,
             repeated: Vec::new(),
             origin: Origin::default(),
+            leaderboard: None,
         }
     }
 
     /// The same catalogues with only the cells for which `keep(model, item)` holds.
     pub(crate) fn masked(&self, keep: impl Fn(usize, usize) -> bool) -> Self {
-        Self::new(self.models.clone(), self.items.clone(), self.matrix.masked(keep))
+        let masked = Self::new(self.models.clone(), self.items.clone(), self.matrix.masked(keep));
+        Self { leaderboard: self.leaderboard.clone(), ..masked }
     }
 }

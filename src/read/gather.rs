@@ -12,7 +12,7 @@ use super::pool::Pool;
 use super::table::headers::{ITEM, MODEL, is_one_of};
 use super::table::layout::Layout;
 use super::table::{Sheet, Table, long, wide};
-use super::{Input, ReadOptions};
+use super::{Errors, Input, ReadOptions, anonymous};
 use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::words::{count, list};
@@ -46,6 +46,8 @@ struct Gatherer<'a> {
     observer: &'a dyn Observer,
     pool: Pool,
     ledger: Ledger,
+    /// The first file that holds single items.
+    single: Option<Input>,
     /// Files that gave nothing, by whether that may be a loss and by reason.
     skipped: BTreeMap<(bool, String), Vec<PathBuf>>,
 }
@@ -59,7 +61,8 @@ pub(super) fn gather(
         return Err(Error::usage("there are no responses to read").help("name a file or a folder"));
     }
     let (pool, ledger) = (Pool::new(&options.limits), Ledger::default());
-    let mut gatherer = Gatherer { options, observer, pool, ledger, skipped: BTreeMap::new() };
+    let mut gatherer =
+        Gatherer { options, observer, pool, ledger, single: None, skipped: BTreeMap::new() };
     let mut files = Vec::new();
     for input in inputs {
         let input = input.settled(&options.limits)?;
@@ -95,8 +98,8 @@ impl Gatherer<'_> {
     }
 
     fn walk(&mut self, folder: &Path) -> Result<Vec<File>> {
-        let ReadOptions { items, models, predictions, .. } = self.options;
-        let sides = [items, models, predictions].into_iter().flatten();
+        let ReadOptions { items, models, predictions, decisions, .. } = self.options;
+        let sides = [items, models, predictions, decisions].into_iter().flatten();
         let sides: Vec<PathBuf> =
             sides.filter_map(|side| side.on_disk()?.canonicalize().ok()).collect();
         let is_hidden = |entry: &DirEntry| {
@@ -139,6 +142,7 @@ impl Gatherer<'_> {
             Ok(Content::Log(read)) => {
                 if read.runs.iter().any(|run| run.is_ok()) {
                     self.pool.begin(&file.input);
+                    self.single.get_or_insert_with(|| file.input.clone());
                 }
                 self.pool.origin.sources.extend(read.sources);
                 for run in read.runs {
@@ -182,7 +186,16 @@ impl Gatherer<'_> {
             }
             opened => opened?,
         };
+        let totals = options.leaderboard
+            || matches!(&layout, Layout::Long(roles) if roles.item == roles.benchmark);
         let pool = &mut self.pool;
+        if totals && !options.leaderboard && !pool.leaderboard {
+            pool.note(format!(
+                "{input} has a score for each model and benchmark, and was read as a leaderboard"
+            ));
+        }
+        pool.leaderboard |= totals;
+        self.single = self.single.take().or((!totals).then(|| input.clone()));
         pool.begin(input);
         pool.origin.notes.append(&mut table.notes);
         let read = || match layout {
@@ -221,11 +234,23 @@ impl Gatherer<'_> {
             if is_loss { &mut origin.warnings } else { &mut origin.notes }
                 .push(format!("skipped {remark}"));
         }
+        if let Some(single) =
+            self.single.filter(|_| self.pool.leaderboard || self.options.leaderboard)
+        {
+            return Err((single
+                .error("it holds single items, which cannot join a leaderboard's totals"))
+            .help("read the two apart"));
+        }
+        anonymous::name_models(&mut self.pool, self.options);
         self.ledger.close(self.options, &mut self.pool)?;
         let unscored = self.pool.entries.iter().filter(|entry| entry.score.is_nan()).count();
         if unscored > 0 && !self.options.regrading {
             let n = count(unscored, "response");
-            self.pool.note(format!("{n} errored or had no score: missing, not wrong"));
+            let rule = match self.options.errors {
+                Some(Errors::Fail) if !self.pool.leaderboard => "counted as failures",
+                _ => "missing, not wrong",
+            };
+            self.pool.note(format!("{n} errored or had no score: {rule}"));
         }
         Ok(self.pool)
     }
@@ -252,7 +277,7 @@ fn check_stray(
     options: &ReadOptions,
 ) -> Result<()> {
     if let Layout::Wide(wide) = layout {
-        let corner = &table.header[wide.key];
+        let corner = wide.key.map_or("", |key| &table.header[key]);
         let is_named = is_one_of(corner, MODEL) || is_one_of(corner, ITEM);
         if !is_named && matches!(format, Format::Json(_)) {
             return Err(table.input.error("not a table of responses or a known log"));

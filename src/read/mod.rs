@@ -3,6 +3,7 @@
 //! Every file is first gathered into a pool under its own names. The catalogue then settles which
 //! models and items there are, and each item's responses are joined and assembled.
 
+mod anonymous;
 mod file;
 mod gather;
 mod grid;
@@ -14,7 +15,7 @@ mod score;
 mod table;
 
 pub use file::{Input, Limits};
-pub use options::{ColumnNames, Duplicates, ReadOptions};
+pub use options::{ColumnNames, Duplicates, Errors, ReadOptions};
 pub(crate) use table::side::gold;
 
 use crate::data::{Column, Records, Suite};
@@ -98,6 +99,7 @@ fn load(
         sides.items.as_ref().map(|side| &side.source),
         sides.models.as_ref().map(|side| &side.source),
         sides.predictions.as_ref().map(|side| &side.source),
+        sides.decisions.as_ref().map(|side| &side.source),
     ];
     pool.origin.sources.extend(sources.into_iter().flatten().cloned());
     let catalogue = Catalogue::new(&mut pool, &sides, options)?;
@@ -107,8 +109,12 @@ fn load(
 }
 
 fn sides(options: &ReadOptions) -> Result<Sides> {
-    let ReadOptions { items, models, predictions, .. } = options;
+    let ReadOptions { items, models, predictions, decisions, .. } = options;
     Ok(Sides {
+        decisions: decisions
+            .as_ref()
+            .map(|i| Side::read(i, "decisions", options, table::decisions::read))
+            .transpose()?,
         items: items.as_ref().map(|i| Side::read(i, "items", options, side::items)).transpose()?,
         models: models
             .as_ref()

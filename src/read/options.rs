@@ -14,6 +14,16 @@ pub struct ReadOptions {
     pub models: Option<Input>,
     /// The answers that models gave, as a table shaped like the responses.
     pub predictions: Option<Input>,
+    /// An edited `review.csv`, whose `decision` column holds `drop`, `keep`, `move:BENCHMARK` or nothing.
+    pub decisions: Option<Input>,
+    /// Each column of a wide table is a benchmark's total, on any scale. A long table of `model`,
+    /// `benchmark` and `score` is read that way in any case.
+    pub leaderboard: bool,
+    /// Values that mean "no score", such as `-1` or `99`.
+    pub missing: Vec<String>,
+    /// What an errored or unscored response counts as. By default it is missing, except in the logs
+    /// of SWE-bench, Terminal-Bench and Harbor, whose leaderboards count it as a failure.
+    pub errors: Option<Errors>,
     /// (benchmark, construct) pairs: what a benchmark says it measures. The last match wins.
     pub constructs: Vec<(String, String)>,
     /// (benchmark, variant) pairs that choose among a benchmark's variants.
@@ -28,8 +38,10 @@ pub struct ReadOptions {
     pub exclude: Vec<String>,
     /// (name in the input, name to use) pairs, for models and benchmarks.
     pub aliases: Vec<(String, String)>,
-    /// Benchmarks on which a lower score is better.
+    /// Benchmarks or subsets (`BENCHMARK/SUBSET`) on which a lower score is better in the file.
     pub reverse: Vec<String>,
+    /// Benchmarks or subsets to leave as they were logged, though lower is known to be better.
+    pub no_reverse: Vec<String>,
     /// (benchmark, lowest, highest) for scores that are to be rescaled to between 0 and 1.
     pub scales: Vec<(String, f64, f64)>,
     /// Accept ratings outside 0 to 1, and leave them on their own scale, as
@@ -37,6 +49,8 @@ pub struct ReadOptions {
     pub ordinal: bool,
     /// Predictions will be graded against answer keys, so scores may be absent.
     pub(crate) regrading: bool,
+    /// Responses that all lack a score are no error: they still say which items were tried.
+    pub(crate) unscored: bool,
     /// Wide tables have a row per item and a column per model.
     pub transpose: bool,
     /// Items that state no benchmark take their file's name as one.
@@ -94,6 +108,18 @@ pub enum Duplicates {
     Repeats,
     /// Keep the latest run, or the last row
     Last,
+    /// Make a model of its own of each run with different settings
+    Separate,
+}
+
+/// What a response counts as if it errored or was not scored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Errors {
+    /// It is left out
+    Missing,
+    /// It gets the worst score
+    Fail,
 }
 
 impl ReadOptions {
@@ -104,6 +130,11 @@ impl ReadOptions {
 
     /// Whether scores up to 100 may be taken for percentages: the user has said nothing else.
     pub(super) fn reads_percentages(&self) -> bool {
-        !self.ordinal && self.scales.is_empty()
+        !self.ordinal && !self.leaderboard && self.scales.is_empty()
+    }
+
+    /// Whether the user has said what to do with a response that a table holds twice.
+    pub(super) fn settles_duplicates(&self) -> bool {
+        matches!(self.duplicates, Some(Duplicates::Repeats | Duplicates::Last))
     }
 }

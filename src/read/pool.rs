@@ -1,11 +1,12 @@
 //! Everything read so far, under the names that the inputs use.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::{Exceeded, Input, Limits};
 use super::grid::Grid;
 use crate::data::{Attribute, Item, Origin, UNNAMED};
 use crate::error::Result;
+use crate::words::list;
 
 /// A number for each name. Short names are held in the table itself: following a pointer to each
 /// would be a second cache miss for every row of a long table.
@@ -123,6 +124,12 @@ pub(super) struct Pool {
     pub answers: Names,
     pub entries: Vec<Entry>,
     pub blocks: Vec<Block>,
+    /// The (file, item, variant) of each score on which a log says that lower is better.
+    pub lower_is_better: FxHashSet<(u32, u32, u32)>,
+    /// Whether the items are the totals of whole benchmarks.
+    pub leaderboard: bool,
+    /// The (model, file) of each table that does not name its one model.
+    pub anonymous: Vec<(u32, u32)>,
     pub origin: Origin,
     most_entries: u64,
 }
@@ -145,6 +152,9 @@ impl Pool {
             answers: Names::with_empty(),
             entries: Vec::new(),
             blocks: Vec::new(),
+            lower_is_better: FxHashSet::default(),
+            leaderboard: false,
+            anonymous: Vec::new(),
             origin: Origin::default(),
             most_entries: limits.rows.min(u32::MAX.into()),
         }
@@ -197,11 +207,24 @@ impl Pool {
 
     #[inline]
     pub fn push(&mut self, entry: Entry) -> Result<()> {
-        if self.entries.len() as u64 >= self.most_entries {
-            return Err(self.file(self.current_file()).exceeds(Exceeded::Rows(self.most_entries)));
-        }
+        self.reserve(1)?;
         self.entries.push(entry);
         Ok(())
+    }
+
+    /// Fails if `more` entries would pass the limit.
+    #[inline]
+    pub fn reserve(&self, more: u64) -> Result<()> {
+        if more.saturating_add(self.entries.len() as u64) > self.most_entries {
+            return Err(self.file(self.current_file()).exceeds(Exceeded::Rows(self.most_entries)));
+        }
+        Ok(())
+    }
+
+    /// The positions of a file's entries.
+    pub fn entries_of(&self, file: u32) -> std::ops::Range<usize> {
+        let end = self.files.get(file as usize + 1).map_or(self.entries.len(), |next| next.1);
+        self.files[file as usize].1..end
     }
 
     /// Removes the entries that are marked.
@@ -213,6 +236,18 @@ impl Pool {
         }
         let mut marks = marked.iter();
         self.entries.retain(|_| marks.next() != Some(&true));
+    }
+
+    /// Says how the scores of a table in percent were read. `fractions` names those that were not.
+    pub fn note_percentages(&mut self, input: &Input, fractions: &[&str]) {
+        self.note(format!("{input}: scores run up to 100, and were read as percentages"));
+        if !fractions.is_empty() {
+            self.warn(format!(
+                "{input}: among percentages, {} never pass 1, and were read as fractions; if they \
+                 too are percentages, pass --scale 0:100",
+                list(fractions.iter().map(|name| format!("the scores of {name:?}")), 3)
+            ));
+        }
     }
 
     pub fn note(&mut self, note: String) {

@@ -30,6 +30,35 @@ pub(super) fn parse(text: &str) -> Option<f64> {
     }
 }
 
+/// The values that the user says stand for no score.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Codes(Vec<(String, Option<f64>)>);
+
+impl Codes {
+    pub fn new(codes: &[String]) -> Self {
+        let code = |text: &str| (text.to_owned(), finite(&text.replacen(',', ".", 1)));
+        Self(codes.iter().map(|text| code(text.trim())).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has(&self, score: f64) -> bool {
+        self.0.iter().any(|code| code.1 == Some(score))
+    }
+
+    /// As [`parse`], with NaN for a code.
+    #[inline]
+    pub fn parse(&self, text: &str) -> Option<f64> {
+        let score = parse(text);
+        let fits = |(word, number): &(String, Option<f64>)| {
+            word.eq_ignore_ascii_case(text.trim()) || number.is_some() && *number == score
+        };
+        if self.0.iter().any(fits) { Some(f64::NAN) } else { score }
+    }
+}
+
 fn spelled(text: &str) -> Option<f64> {
     let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
     if let Some(number) = finite(text) {
@@ -66,9 +95,10 @@ pub(super) fn is_outside(score: f64, low: f64, high: f64) -> bool {
 }
 
 /// Whether scores are percentages written without the sign. A stray 100 among 0s and 1s is not,
-/// and neither is a rating scale.
+/// and neither is a rating scale with a 99 for "no answer".
 pub(super) fn are_percentages(scores: impl Iterator<Item = f64>) -> bool {
     let (mut small, mut large, mut highest) = (0_usize, 0_usize, 0.0_f64);
+    let (mut ratings, mut highs) = (0_usize, (100.0_f64, 0_usize));
     for score in scores {
         if is_outside(score, 0.0, 100.0) {
             return false;
@@ -76,8 +106,55 @@ pub(super) fn are_percentages(scores: impl Iterator<Item = f64>) -> bool {
         small += usize::from(score > 0.0 && score <= 1.0);
         large += usize::from(score > 1.0);
         highest = highest.max(score);
+        ratings += usize::from(score > 1.0 && score <= 10.0);
+        if score > 10.0 {
+            highs = (highs.0.min(score), highs.1 + 1);
+        }
     }
-    highest > 50.0 && large > 9 * small
+    let has_code = highest - highs.0 <= 2.0 && ratings > highs.1;
+    highest > 50.0 && large > 9 * small && !has_code
+}
+
+/// Which of some groups of scores hold percentages, if most do. The others lie within 0 and 1.
+pub(super) fn in_percent<I: Iterator<Item = f64>>(
+    groups: usize,
+    scores: impl Fn(usize) -> I,
+) -> Option<Vec<bool>> {
+    let is_fractions = |group| {
+        let unit = !scores(group).any(|score| is_outside(score, 0.0, 1.0));
+        // A lone 0.5 is more likely half a percent.
+        unit && scores(group).filter(|&score| score > 0.0).nth(2).is_some()
+    };
+    let percent: Vec<bool> = (0..groups).map(|group| !is_fractions(group)).collect();
+    let chosen = || (0..groups).filter(|&group| percent[group]);
+    (2 * chosen().count() >= groups && are_percentages(chosen().flat_map(&scores)))
+        .then_some(percent)
+}
+
+/// The values, among sorted (value, count) pairs, that lie so far off the scale of the others that
+/// they are probably codes for a missing answer.
+pub(super) fn off_scale(values: &[(f64, usize)]) -> Vec<f64> {
+    let total: usize = values.iter().map(|value| value.1).sum();
+    let mut found = Vec::new();
+    let mut scale = values;
+    for from_top in [true, false] {
+        let split = |few: usize| {
+            let at = if from_top { scale.len() - few } else { few };
+            let (below, above) = scale.split_at(at);
+            let (odd, rest) = if from_top { (above, below) } else { (below, above) };
+            let (gap, span) = (above[0].0 - below[at - 1].0, rest[rest.len() - 1].0 - rest[0].0);
+            let nines = [9.0, 99.0, 999.0].contains(&odd[few - 1].0) && gap >= 2.0 && span <= 10.0;
+            let negative = odd[few - 1].0 <= -1.0 && rest[0].0 >= 0.0 && odd[0].0 != -span;
+            let far = gap > span.max(1.0) && odd.iter().all(|v| is_outside(v.0, 0.0, 1.0));
+            let rare = 2 * odd.iter().map(|value| value.1).sum::<usize>() < total;
+            ((nines || negative || far) && rare).then_some((odd, rest))
+        };
+        if let Some((odd, rest)) = (1..=3.min(scale.len().saturating_sub(2))).find_map(split) {
+            found.extend(odd.iter().map(|value| value.0));
+            scale = rest;
+        }
+    }
+    found
 }
 
 #[cfg(test)]
@@ -98,5 +175,18 @@ mod tests {
         assert!(are_percentages([0.0, 100.0, 85.5, f64::NAN].into_iter()));
         assert!(!are_percentages([0.0, 1.0, 1.0, 100.0].into_iter()));
         assert!(!are_percentages([2.0, 7.0, 10.0].into_iter()));
+        assert!(!are_percentages([2.0, 7.0, 10.0, 99.0].into_iter()));
+    }
+
+    #[test]
+    fn codes_stand_out_from_a_scale() {
+        let odd =
+            |values: &[i32]| off_scale(&values.iter().map(|&v| (v.into(), 1)).collect::<Vec<_>>());
+        assert_eq!(odd(&[-1, 1, 2, 3, 4, 5, 6, 7]), [-1.0]);
+        assert_eq!(odd(&[-9, 1, 2, 3, 4, 5, 98, 99]), [98.0, 99.0, -9.0]);
+        assert_eq!(odd(&[0, 1, 9]), [9.0]);
+        for sound in [&[-2, -1, 0, 1, 2][..], &[1, 2, 3, 5], &[0, 25, 50, 75, 100], &[1, 7, 8, 9]] {
+            assert_eq!(odd(sound), [0.0; 0], "{sound:?}");
+        }
     }
 }

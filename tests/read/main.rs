@@ -2,12 +2,14 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod decisions;
 mod forms;
 mod logs;
 mod options;
 mod properties;
 mod real_logs;
 mod refusals;
+mod shapes;
 mod tables;
 
 use std::collections::BTreeMap;

@@ -20,7 +20,8 @@ fn every_flag_and_value_remains() {
     let sandbox = Sandbox::new();
     for (command, flags) in recorded()["flags"].as_object().unwrap() {
         let help = sandbox.ok(&[command, "--help"]).stdout;
-        let offered: Vec<&str> = help.split(|c: char| !c.is_alphanumeric() && c != '-').collect();
+        let offered: Vec<&str> =
+            help.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).collect();
         for flag in words(flags) {
             assert!(offered.contains(&flag), "mirtle {command} has lost {flag}");
         }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use parquet::data_type::ByteArray;
 
 use crate::error::Result;
-use crate::read::score;
+use crate::read::score::Codes;
 
 pub(in crate::read) trait Columnar: Send + Sync {
     fn names(&self) -> Vec<&str>;
@@ -78,14 +78,22 @@ impl Values {
     }
 
     /// The scores in `rows` rows, or else the first row that holds something else, with its text.
-    pub fn scores(self, rows: usize) -> std::result::Result<Vec<f64>, (usize, String)> {
+    pub fn scores(
+        self,
+        rows: usize,
+        codes: &Codes,
+    ) -> std::result::Result<Vec<f64>, (usize, String)> {
         match self {
-            Self::Numbers(numbers) if !numbers.iter().any(|n| n.is_infinite()) => Ok(numbers),
+            Self::Numbers(numbers)
+                if codes.is_empty() && !numbers.iter().any(|n| n.is_infinite()) =>
+            {
+                Ok(numbers)
+            }
             _ => {
                 let mut text = String::new();
                 let parse = |row| {
                     self.write(row, &mut text);
-                    score::parse(&text).ok_or_else(|| (row, text.clone()))
+                    codes.parse(&text).ok_or_else(|| (row, text.clone()))
                 };
                 (0..rows).map(parse).collect()
             }

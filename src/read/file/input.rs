@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 
 use super::frame::Frame;
 use super::limits::{Capped, Exceeded, Limits, ShortLines};
+use crate::data::names::composed;
 use crate::data::{Column, Source};
 use crate::error::{Cause, Error, Result};
 
@@ -116,7 +117,7 @@ impl Input {
     /// The file's name without `.gz`.
     pub(in crate::read) fn file_name(&self) -> String {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        name.strip_suffix(".gz").unwrap_or(&name).to_owned()
+        composed(name.strip_suffix(".gz").unwrap_or(&name)).into_owned()
     }
 
     /// The file's name without its extensions.

@@ -145,19 +145,65 @@ impl Document {
     }
 }
 
-/// A file with an object on each line.
+/// A file with an object on each line, or one array of objects, read an object at a time.
 pub(in crate::read) struct Lines {
     input: Input,
     text: Box<dyn BufRead + Send + Sync>,
     buffer: Vec<u8>,
     number: u32,
-    depth: u8,
+    limits: Limits,
+    /// For an array, whether its end is still to come.
+    open: Option<bool>,
 }
 
 impl Lines {
     pub fn open(input: &Input, limits: &Limits) -> Result<Self> {
         let text = Box::new(input.lines(limits)?);
-        Ok(Self { input: input.clone(), text, buffer: Vec::new(), number: 0, depth: limits.depth })
+        let (input, limits) = (input.clone(), *limits);
+        Ok(Self { input, text, buffer: Vec::new(), number: 0, limits, open: None })
+    }
+
+    /// As [`Lines::open`], for a file that may be an array. Its elements are numbered as lines are.
+    pub fn of(input: &Input, array: bool, limits: &Limits) -> Result<Self> {
+        if !array {
+            return Self::open(input, limits);
+        }
+        let mut text = Box::new(std::io::BufReader::new(input.stream(limits)?));
+        text.skip_until(b'[').map_err(|cause| input.unreadable(cause))?;
+        Ok(Self { text, open: Some(true), ..Self::open(input, limits)? })
+    }
+
+    /// Reads the array up to the comma or the bracket that ends an element.
+    fn element(&mut self) -> Result<()> {
+        let (mut depth, mut quoted, mut escaped) = (0_usize, false, false);
+        loop {
+            let more = self.text.fill_buf().map_err(|cause| self.input.unreadable(cause))?;
+            if more.is_empty() {
+                return Err(self.input.damaged("its array is never closed"));
+            }
+            let end = more.iter().position(|&byte| {
+                match byte {
+                    _ if escaped => escaped = false,
+                    b'"' => quoted = !quoted,
+                    _ if quoted => escaped = byte == b'\\',
+                    b',' | b']' if depth == 0 => return true,
+                    b'[' | b'{' => depth += 1,
+                    b']' | b'}' => depth = depth.saturating_sub(1),
+                    _ => {}
+                }
+                false
+            });
+            let length = end.unwrap_or(more.len());
+            self.buffer.extend_from_slice(&more[..length]);
+            self.open = Some(end.is_none_or(|at| more[at] == b','));
+            self.text.consume(length + usize::from(end.is_some()));
+            if self.buffer.len() as u64 > self.limits.bytes {
+                return Err(self.input.exceeds(Exceeded::Bytes(self.limits.bytes)));
+            }
+            if end.is_some() {
+                return Ok(());
+            }
+        }
     }
 
     /// The next object and its line.
@@ -166,15 +212,25 @@ impl Lines {
         while self.buffer.trim_ascii().is_empty() {
             self.buffer.clear();
             self.number = self.number.saturating_add(1);
+            if self.open == Some(true) {
+                self.element()?;
+                continue;
+            }
             let read = self.text.read_until(b'\n', &mut self.buffer);
             if read.map_err(|cause| self.input.unreadable(cause))? == 0 {
                 return Ok(None);
             }
+            if self.open.is_some() && !self.buffer.trim_ascii().is_empty() {
+                return Err(self.input.damaged("there is more after its array"));
+            }
         }
-        repair(&mut self.buffer, self.depth).map_err(|limit| self.input.exceeds(limit))?;
+        repair(&mut self.buffer, self.limits.depth).map_err(|limit| self.input.exceeds(limit))?;
         let object = serde_json::from_slice(self.buffer.trim_ascii_end()).map_err(|cause| {
-            self.input
-                .damaged(cause.to_string().replace("line 1", &format!("line {}", self.number)))
+            let (cause, number) = (cause.to_string(), self.number);
+            self.input.damaged(match self.open {
+                Some(_) => format!("element {number}: {cause}"),
+                None => cause.replace("line 1", &format!("line {number}")),
+            })
         })?;
         Ok(Some((object, self.number)))
     }
@@ -241,6 +297,8 @@ fn closing_quote(bytes: &mut [u8], mut at: usize) -> usize {
 pub(in crate::read) struct Opening {
     /// Whether the file is one array.
     pub array: bool,
+    /// Whether it is an array that starts with an object.
+    pub records: bool,
     /// The keys of its first object, as far as they could be seen.
     pub keys: Vec<String>,
 }
@@ -249,12 +307,14 @@ impl Opening {
     /// `None` if `head`, which may end anywhere, is not the start of an object or an array of some.
     pub fn of(head: &[u8]) -> Option<Self> {
         let mut marks = head.iter().filter(|byte| !byte.is_ascii_whitespace());
-        let array = match (marks.next()?, marks.next()) {
+        let start = (marks.next()?, marks.next());
+        let records = start == (&b'[', Some(&b'{'));
+        let array = match start {
             (b'{', None | Some(b'"' | b'}')) => false,
             (b'[', None | Some(b'{' | b'[' | b']')) => true,
             _ => return None,
         };
-        let (mut head, mut opening) = (head.to_vec(), Self { array, keys: Vec::new() });
+        let (mut head, mut opening) = (head.to_vec(), Self { array, records, keys: Vec::new() });
         let (mut at, mut depth) =
             (head.iter().position(|&byte| byte == b'{').unwrap_or(head.len()), 0);
         while let Some(&byte) = head.get(at) {

@@ -4,10 +4,11 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::{Buf, Bytes};
-use parquet::basic::{ConvertedType, LogicalType, Repetition, Type as Physical};
+use parquet::basic::{ConvertedType, LogicalType, Repetition, TimeUnit, Type as Physical};
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::{
-    BoolType, ByteArrayType, DataType, DoubleType, FloatType, Int32Type, Int64Type,
+    BoolType, ByteArrayType, DataType, DoubleType, FixedLenByteArrayType, FloatType, Int32Type,
+    Int64Type,
 };
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{
@@ -208,10 +209,35 @@ impl Chunk<'_> {
             (Some(LogicalType::Unknown), _) => {
                 return Ok(Values::Numbers(vec![f64::NAN; self.rows]));
             }
+            (Some(LogicalType::Float16), _) => {
+                return self.numbers::<FixedLenByteArrayType>(|bytes| from_half(bytes.data()));
+            }
+            (Some(LogicalType::Timestamp(time)), _) => {
+                let per_second = match time.unit {
+                    TimeUnit::MILLIS => 1_000,
+                    TimeUnit::MICROS => 1_000_000,
+                    TimeUnit::NANOS => 1_000_000_000,
+                };
+                return self
+                    .decode::<Int64Type, _>(None, |n| date(n / per_second))
+                    .map(Values::Text);
+            }
             (Some(_), NONE) => return Ok(Values::Other),
             (_, kind) => kind,
         };
+        let decimal = |n: i128| format!("{n}e-{}", leaf.type_scale()).parse().unwrap_or(f64::NAN);
         match (leaf.physical_type(), kind) {
+            (Physical::INT32, DECIMAL) => self.numbers::<Int32Type>(|n| decimal(n.into())),
+            (Physical::INT64, DECIMAL) => self.numbers::<Int64Type>(|n| decimal(n.into())),
+            (Physical::BYTE_ARRAY, DECIMAL) => {
+                self.numbers::<ByteArrayType>(|n| decimal(signed(n.data())))
+            }
+            (Physical::FIXED_LEN_BYTE_ARRAY, DECIMAL) => {
+                self.numbers::<FixedLenByteArrayType>(|n| decimal(signed(n.data())))
+            }
+            (Physical::INT32, DATE) => self
+                .decode::<Int32Type, _>(None, |days| date(86_400 * i64::from(days)))
+                .map(Values::Text),
             (Physical::BOOLEAN, NONE) => self.numbers::<BoolType>(f64::from),
             (Physical::FLOAT, NONE) => self.numbers::<FloatType>(widen),
             (Physical::DOUBLE, NONE) => self.numbers::<DoubleType>(f64::from),
@@ -283,4 +309,30 @@ fn widen(value: f32) -> f64 {
         return value.into();
     }
     ryu::Buffer::new().format_finite(value).parse().unwrap_or(value.into())
+}
+
+/// The shortest decimal that a half-precision number stands for.
+fn from_half(bytes: &[u8]) -> f64 {
+    let bits = bytes.try_into().map_or(u16::MAX, u16::from_le_bytes);
+    let (exponent, fraction) = (i32::from(bits >> 10 & 31), bits & 1023);
+    if exponent == 31 {
+        return f64::NAN;
+    }
+    let step = 2.0_f64.powi(exponent.max(1) - 25);
+    let size = step * f64::from(fraction + if exponent > 0 { 1024 } else { 0 });
+    let mut rounded = (0..5).filter_map(|digits| format!("{size:.digits$e}").parse::<f64>().ok());
+    let size = rounded.find(|short| (short - size).abs() < step / 2.0).unwrap_or(size);
+    if bits >> 15 == 1 { 0.0 - size } else { size }
+}
+
+/// A big-endian integer in two's complement.
+fn signed(bytes: &[u8]) -> i128 {
+    let sign = -i128::from(bytes.first().is_some_and(|&first| first > 127));
+    bytes.iter().fold(sign, |n, &byte| n << 8 | i128::from(byte))
+}
+
+/// Seconds since 1970 as a date, with the time unless it is midnight.
+fn date(seconds: i64) -> Option<parquet::data_type::ByteArray> {
+    let text = jiff::Timestamp::from_second(seconds).ok()?.to_string();
+    Some(text.trim_end_matches("T00:00:00Z").into())
 }

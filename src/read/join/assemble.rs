@@ -46,7 +46,8 @@ pub(in crate::read) fn suite(
         }
     }
     joiner.remark(&mut origin);
-    if matrix.observed() == 0 {
+    let (leaderboard, turned) = (joiner.rescaler.scales(), joiner.rescaler.turned);
+    if matrix.observed() == 0 && !options.unscored {
         return Err(no_scores(&pool));
     }
     if !repeated.is_empty() {
@@ -56,12 +57,8 @@ pub(in crate::read) fn suite(
     }
     let answers = std::mem::take(&mut pool.answers.list);
     let predictions = (!by_item.is_empty()).then_some(Predictions { answers, by_item });
-    Ok(Suite {
-        predictions,
-        repeated,
-        origin,
-        ..Suite::new(catalogue.models, catalogue.items, matrix)
-    })
+    let (models, items) = catalogue.finish(&turned);
+    Ok(Suite { leaderboard, predictions, repeated, origin, ..Suite::new(models, items, matrix) })
 }
 
 fn no_scores(pool: &Pool) -> Error {
@@ -179,9 +176,9 @@ pub(in crate::read) fn records(
     if !options.regrading && rows.iter().all(|row| row.score.is_nan()) {
         return Err(no_scores(&pool));
     }
-    let repeats = joiner.repeats.list;
+    let (repeats, turned) = (joiner.repeats.list, joiner.rescaler.turned);
     let (variants, factors) = used_variants(&pool, &mut rows);
-    let Catalogue { models, items, .. } = catalogue;
+    let (models, items) = catalogue.finish(&turned);
     Ok(Records {
         models,
         items,

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::identity::{self, Index, ItemTable};
+use super::{review, spelling};
+use crate::data::names::{composed, loosely};
 use crate::data::pattern::Pattern;
 use crate::data::{Attribute, Items, Models};
 use crate::error::{Error, Result};
 use crate::read::ReadOptions;
 use crate::read::pool::{Names, Pool, set_attribute};
+use crate::read::table::decisions::Decided;
 use crate::read::table::side::{Answers, ModelTable, Side};
 use crate::words::{count, list};
 
@@ -16,11 +19,15 @@ pub(in crate::read) struct Sides {
     pub items: Option<ItemTable>,
     pub models: Option<Side<ModelTable>>,
     pub predictions: Option<Side<Answers>>,
+    pub decisions: Option<Side<Vec<Decided>>>,
 }
 
 pub(in crate::read) struct Catalogue {
     pub models: Models,
+    /// The items as the input files them, which is what the options speak of.
     pub items: Items,
+    /// The same items after the reviewer's decisions, if there are any.
+    reviewed: Option<Items>,
     /// Where each of the pool's models and items ended up; `None` if it was filtered out.
     pub model_of: Vec<Option<u32>>,
     pub item_of: Vec<Option<u32>>,
@@ -41,16 +48,36 @@ impl Catalogue {
             identity::resolve(pool, sides.items.as_ref(), &rename_benchmark)?;
         let (mut models, model_positions) = resolve_models(pool, sides.models.as_ref(), &rename)?;
         state_constructs(&mut items, options)?;
-        let (keep_model, keep_item) = filter(&models, &items, options, pool)?;
+        spelling::unify(items.list.iter_mut().map(|item| &mut item.construct), "constructs", pool);
+        spelling::unify(items.list.iter_mut().map(|item| &mut item.subset), "subsets", pool);
+        spelling::warn_of_near_ids(&items.list, pool);
+        for column in models.attributes.iter_mut().filter(|column| column.name == "family") {
+            spelling::unify(column.values.iter_mut(), "families", pool);
+        }
+        let listed = sides.items.as_ref().map_or(&[][..], |side| &side.content.0.list);
+        let review = sides.decisions.as_ref().map(|side| review::apply(side, &items, listed, pool));
+        let (mut reviewed, dropped) = review.transpose()?.unzip();
+        let (keep_model, mut keep_item) =
+            filter(&models, reviewed.as_ref().unwrap_or(&items), options, pool)?;
+        dropped.into_iter().flatten().for_each(|item| keep_item[item] = false);
+        if !keep_item.contains(&true) {
+            return Err(Error::input("--decisions drops every item").help("keep some"));
+        }
+        if let Some(Items { list, attributes }) = &mut reviewed {
+            retain(list, attributes, &keep_item, &[]);
+        }
+        // An option may name a benchmark of which no item is left.
+        let mut benchmarks = Names::default();
+        items.list.iter().for_each(|item| _ = benchmarks.number(&item.benchmark));
         let model_of =
             retain(&mut models.names, &mut models.attributes, &keep_model, &model_positions);
         let item_of = retain(&mut items.list, &mut items.attributes, &keep_item, &item_positions);
-        let mut benchmarks = Names::default();
         let benchmark_of =
             items.list.iter().map(|item| benchmarks.number(&item.benchmark)).collect();
         let mut catalogue = Self {
             models,
             items,
+            reviewed,
             model_of,
             item_of,
             benchmarks,
@@ -62,6 +89,39 @@ impl Catalogue {
             catalogue.predictions = catalogue.match_predictions(side, &rename, pool)?;
         }
         Ok(catalogue)
+    }
+
+    /// The models and the items as results name them. `turned` marks the items that were turned round.
+    pub fn finish(self, turned: &[bool]) -> (Models, Items) {
+        let mut items = self.reviewed.unwrap_or(self.items);
+        items.list.iter_mut().zip(turned).for_each(|(item, &turned)| item.turned = turned);
+        (self.models, items)
+    }
+
+    /// Which items lie in the benchmarks, or else the subsets, that the patterns of `option` match.
+    pub fn marked(&self, patterns: &[String], option: &str) -> Result<Vec<bool>> {
+        let mut marks = vec![false; self.items.len()];
+        for pattern in patterns {
+            let whole = self.matching(pattern, option);
+            let (glob, mut any) = (Pattern::new(pattern.trim_start_matches("subset:")), false);
+            for group in self.items.subsets() {
+                let (benchmark, subset) = (&group.benchmark, &group.subset);
+                let names = ["/", ":", "::"].map(|mark| format!("{benchmark}{mark}{subset}"));
+                let fits = match &whole {
+                    Ok(found) => found.contains(&(self.benchmark_of[group.items[0]] as usize)),
+                    Err(_) => {
+                        !subset.is_empty()
+                            && names.iter().chain([subset]).any(|name| glob.matches(name))
+                    }
+                };
+                group.items.iter().for_each(|&item| marks[item] |= fits);
+                any |= fits;
+            }
+            if !any {
+                whole?;
+            }
+        }
+        Ok(marks)
     }
 
     /// Which benchmarks a pattern given to `option` matches. Matching none is an error.
@@ -144,8 +204,8 @@ fn skeleton(name: &str) -> String {
 }
 
 fn apply_alias<'a>(aliases: impl IntoIterator<Item = &'a (String, String)>, name: &mut String) {
-    if let Some((_, new)) = aliases.into_iter().find(|(old, _)| old == name) {
-        name.clone_from(new);
+    if let Some((_, new)) = aliases.into_iter().find(|(old, _)| composed(old) == *name) {
+        *name = composed(new).into_owned();
     }
 }
 
@@ -155,7 +215,7 @@ fn warn_of_idle_aliases(pool: &mut Pool, sides: &Sides, options: &ReadOptions) {
         let prefix = format!("{old}::");
         let mut items = pool.items.iter().chain(listed);
         let names_benchmark = items.any(|i| i.benchmark == *old || i.id.starts_with(&prefix));
-        if !names_benchmark && pool.models.find(old).is_none() && old != crate::data::UNNAMED {
+        if !names_benchmark && !pool.models.list.contains(old) && old != crate::data::UNNAMED {
             pool.warn(format!("--alias: no model or benchmark is called {old:?}"));
         }
     }
@@ -163,8 +223,11 @@ fn warn_of_idle_aliases(pool: &mut Pool, sides: &Sides, options: &ReadOptions) {
 
 fn matching(benchmarks: &[String], pattern: &str, option: &str) -> Result<Vec<usize>> {
     let glob = Pattern::new(pattern);
-    let found: Vec<usize> =
+    let mut found: Vec<usize> =
         (0..benchmarks.len()).filter(|&b| glob.matches(&benchmarks[b])).collect();
+    if found.is_empty() {
+        found.extend(benchmarks.iter().position(|name| loosely(name) == loosely(pattern)));
+    }
     if found.is_empty() {
         return Err(Error::input(format!("{option}: no benchmark matches {pattern:?}"))
             .help(format!("the benchmarks are {}", list(benchmarks, 20))));
@@ -222,7 +285,7 @@ fn state_constructs(items: &mut Items, options: &ReadOptions) -> Result<()> {
             groups[benchmark]
                 .items
                 .iter()
-                .for_each(|&i| items.list[i].construct.clone_from(construct));
+                .for_each(|&i| items.list[i].construct = composed(construct.trim()).into());
         }
     }
     Ok(())

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::data::{Item, Items, UNNAMED};
+use super::spelling;
+use crate::data::names::loosely;
+use crate::data::{HarnessId, Item, Items, UNNAMED};
 use crate::error::{Error, Result};
 use crate::read::pool::{Pool, overlay, set_attribute};
 use crate::read::table::side::Side;
@@ -25,15 +27,16 @@ impl<'a> Index<'a> {
         Self { items, last, previous }
     }
 
-    fn with_id(&self, id: &str) -> impl Iterator<Item = usize> + Clone {
+    pub fn with_id(&self, id: &str) -> impl Iterator<Item = usize> + Clone {
         let earlier = |at: &u32| self.previous[*at as usize];
         std::iter::successors(self.last.get(id).copied(), earlier).map(|at| at as usize)
     }
 
     /// The item of this benchmark, or else the one with this id and no benchmark.
-    fn in_benchmark(&self, benchmark: &str, id: &str) -> Option<usize> {
+    pub fn in_benchmark(&self, benchmark: &str, id: &str) -> Option<usize> {
         let under = |name: &str| self.with_id(id).find(|&at| self.items[at].benchmark == name);
-        under(benchmark).or_else(|| under(""))
+        let alike = |&at: &usize| loosely(&self.items[at].benchmark) == loosely(benchmark);
+        under(benchmark).or_else(|| self.with_id(id).find(alike)).or_else(|| under(""))
     }
 
     /// The item that an id or a `BENCHMARK::ID` stands for.
@@ -66,12 +69,28 @@ pub(in crate::read) fn resolve(
     rename: &impl Fn(&mut String),
 ) -> Result<(Items, Vec<u32>)> {
     let mut found = std::mem::take(&mut pool.items);
-    let rows = match table {
-        Some(table) => match_rows(&mut found, table, pool, rename)?,
-        None => Vec::new(),
+    let by_benchmark =
+        table.filter(|table| table.content.0.list.first().is_some_and(|row| row.id.is_empty()));
+    let mut rows = match table {
+        Some(table) if by_benchmark.is_none() => match_rows(&mut found, table, pool, rename)?,
+        _ => Vec::new(),
     };
     qualify(&mut found, &rows)?;
-    found.iter_mut().for_each(|item| rename(&mut item.benchmark));
+    let mut name = String::new();
+    for item in &mut found {
+        name.clone_from(&item.benchmark);
+        rename(&mut name);
+        if name != item.benchmark {
+            if item.benchmark != UNNAMED {
+                item.pin();
+            }
+            item.benchmark.clone_from(&name);
+        }
+    }
+    if let Some(table) = by_benchmark {
+        rows = match_benchmarks(&mut found, table, pool)?;
+    }
+    spelling::unify(found.iter_mut().map(|item| &mut item.benchmark), "benchmarks", pool);
     let (list, positions) = merge(found);
     let mut items = Items::new(list);
     for column in std::mem::take(&mut pool.item_attributes) {
@@ -123,6 +142,46 @@ fn match_rows(
         rows.push(row);
     }
     report_unmatched(found, &rows, &index, table, pool)?;
+    Ok(rows)
+}
+
+/// As [`match_rows`], for a table with a row for each benchmark.
+fn match_benchmarks(
+    found: &mut [Item],
+    table: &ItemTable,
+    pool: &mut Pool,
+) -> Result<Vec<Option<usize>>> {
+    let (input, (Items { list: listed, .. }, lines)) = (&table.input, &table.content);
+    let mut by_name = FxHashMap::default();
+    for (at, row) in listed.iter().enumerate() {
+        if by_name.insert(loosely(&row.benchmark), at).is_some() {
+            let problem =
+                format!("{input}, row {}: {:?} has an earlier row", lines[at], row.benchmark);
+            return Err(
+                Error::input(problem).help("give each benchmark one row, or add an `item` column")
+            );
+        }
+    }
+    let rows: Vec<_> =
+        found.iter().map(|item| by_name.get(&loosely(&item.benchmark)).copied()).collect();
+    let mut absent = std::collections::BTreeSet::new();
+    for (item, row) in found.iter_mut().zip(&rows) {
+        match row {
+            Some(row) => overlay(&mut item.construct, &listed[*row].construct),
+            None => drop(absent.insert(item.benchmark.clone())),
+        }
+    }
+    let absent_names = list(&absent, 4);
+    if rows.iter().all(Option::is_none) {
+        return Err((input
+            .error(format!("it has no `item` column, and no row for {absent_names}")))
+        .help("add that column, or pass --leaderboard if each column of scores is a benchmark"));
+    } else if !absent.is_empty() {
+        pool.warn(format!(
+            "{input} has no row for {}: {absent_names}",
+            count(absent.len(), "benchmark")
+        ));
+    }
     Ok(rows)
 }
 
@@ -222,6 +281,9 @@ fn fill(item: &mut Item, from: &Item) {
     overlay(&mut item.construct, &from.construct);
     overlay(&mut item.text, &from.text);
     item.choices = from.choices.or(item.choices);
+    if item.harness_id == HarnessId::Same {
+        item.harness_id = from.harness_id.clone();
+    }
 }
 
 fn merge(found: Vec<Item>) -> (Vec<Item>, Vec<u32>) {

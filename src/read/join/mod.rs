@@ -3,7 +3,10 @@
 mod assemble;
 mod catalogue;
 mod identity;
+mod rescale;
+mod review;
 mod runs;
+mod spelling;
 mod variants;
 
 pub(super) use assemble::{records, suite};

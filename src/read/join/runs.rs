@@ -1,21 +1,20 @@
 //! The responses to one item, brought together from every file, rescaled and rid of duplicates.
 
 use super::catalogue::Catalogue;
+use super::rescale::Rescaler;
 use crate::data::Origin;
 use crate::error::{Error, Result};
 use crate::read::pool::{Entry, Names, Pool};
-use crate::read::score::is_outside;
 use crate::read::{Duplicates, ReadOptions};
 use crate::words::count;
-
-/// How far rounding may carry a score past 0 or 1.
-const SLACK: f64 = 1e-6;
 
 /// An entry under the catalogue's numbers, and the file it came from.
 #[derive(Clone, Copy)]
 pub(in crate::read) struct Run {
     pub entry: Entry,
     file: u32,
+    /// Whether its log says that lower is better.
+    lower: bool,
 }
 
 /// Things grouped by item, in their first order within each.
@@ -42,21 +41,12 @@ impl<T: Copy + Default> ByItem<T> {
     }
 }
 
-/// What is done to the scores of one benchmark.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Rescaling {
-    /// The scores that become 0 and 1.
-    range: Option<(f64, f64)>,
-    /// The number that scores are taken from, to turn them round.
-    mirror: Option<f64>,
-}
-
 pub(in crate::read) struct Joiner<'a> {
     pool: &'a Pool,
     catalogue: &'a Catalogue,
     options: &'a ReadOptions,
     variants: Vec<Vec<u32>>,
-    rescalings: Vec<Rescaling>,
+    pub rescaler: Rescaler<'a>,
     /// Positions in the pool's entries.
     long: ByItem<u32>,
     /// (block, item within it).
@@ -65,7 +55,6 @@ pub(in crate::read) struct Joiner<'a> {
     block_models: Vec<(Vec<(usize, u32)>, bool)>,
     pub repeats: Names,
     merged: usize,
-    first_outside: Option<String>,
 }
 
 impl<'a> Joiner<'a> {
@@ -95,52 +84,28 @@ impl<'a> Joiner<'a> {
             pool,
             catalogue,
             options,
-            rescalings: vec![Rescaling::default(); variants.len()],
+            rescaler: Rescaler::new(catalogue, options, pool.leaderboard)?,
             variants,
             long: ByItem::new(items, long),
             wide: ByItem::new(items, wide),
             block_models: block_models.collect(),
             repeats: pool.repeats.clone(),
             merged: 0,
-            first_outside: None,
         };
-        joiner.plan_rescaling()?;
+        joiner.survey();
         Ok(joiner)
     }
 
-    fn plan_rescaling(&mut self) -> Result<()> {
-        for (pattern, low, high) in &self.options.scales {
-            if !(low < high && (high - low).is_finite()) {
-                return Err(Error::usage(format!("--scale: {low} is not below {high}"))
-                    .help("give the lowest score first; --reverse turns a benchmark round"));
-            }
-            for benchmark in self.catalogue.matching(pattern, "--scale")? {
-                self.rescalings[benchmark].range = Some((*low, *high));
-            }
-        }
-        for pattern in &self.options.reverse {
-            for benchmark in self.catalogue.matching(pattern, "--reverse")? {
-                let raw = self.rescalings[benchmark].range.is_none()
-                    && (self.options.ordinal || self.options.any_scale);
-                self.rescalings[benchmark].mirror =
-                    Some(if raw { self.mirror(benchmark) } else { 1.0 });
+    /// Shows the rescaler the scores that stay on a scale of their own.
+    fn survey(&mut self) {
+        let (mut runs, mut codes) = (Vec::new(), vec![0; self.catalogue.models.len()]);
+        let has_ratings = self.pool.blocks.iter().any(|block| block.grid.binary().is_none());
+        for item in 0..self.catalogue.items.len() {
+            if self.rescaler.keeps_scale(item) && (has_ratings || !self.binary(item, &mut codes)) {
+                self.collect(item, &mut runs);
+                runs.iter().for_each(|run| self.rescaler.survey(item, run.entry.score));
             }
         }
-        Ok(())
-    }
-
-    /// The sum of the two ends of a benchmark's scale.
-    fn mirror(&self, benchmark: usize) -> f64 {
-        let (mut low, mut high, mut runs) = (f64::INFINITY, f64::NEG_INFINITY, Vec::new());
-        for item in
-            (0..self.catalogue.items.len()).filter(|&item| self.benchmark(item) == benchmark)
-        {
-            self.collect(item, &mut runs);
-            for run in &runs {
-                (low, high) = (low.min(run.entry.score), high.max(run.entry.score));
-            }
-        }
-        if low >= 0.0 && high <= 1.0 { 1.0 } else { low + high }
     }
 
     fn benchmark(&self, item: usize) -> usize {
@@ -154,8 +119,7 @@ impl<'a> Joiner<'a> {
         let (block, (models, distinct)) =
             (&self.pool.blocks[b as usize], &self.block_models[b as usize]);
         let benchmark = self.benchmark(item);
-        let plain =
-            self.rescalings[benchmark] == Rescaling::default() && self.variants[benchmark] == [0];
+        let plain = self.rescaler.leaves(item) && self.variants[benchmark] == [0];
         let Some(grid) = block.grid.binary().filter(|_| *distinct && plain) else { return false };
         let start = at as usize * block.strides.1;
         codes.fill(0);
@@ -175,7 +139,7 @@ impl<'a> Joiner<'a> {
                 if !score.is_nan() {
                     let line = block.lines[if block.transposed { at } else { position }];
                     let entry = Entry { model, item: item as u32, line, score, ..Entry::default() };
-                    runs.push(Run { entry, file: block.file });
+                    runs.push(Run { entry, file: block.file, lower: false });
                 }
             }
         }
@@ -183,8 +147,9 @@ impl<'a> Joiner<'a> {
             let entry = self.pool.entries[at as usize];
             let model = self.catalogue.model_of[entry.model as usize];
             if let Some(model) = model.filter(|_| variants.contains(&entry.variant)) {
-                let entry = Entry { model, item: item as u32, ..entry };
-                runs.push(Run { entry, file: self.pool.file_of(at as usize) });
+                let file = self.pool.file_of(at as usize);
+                let lower = self.pool.lower_is_better.contains(&(file, entry.item, entry.variant));
+                runs.push(Run { entry: Entry { model, item: item as u32, ..entry }, file, lower });
             }
         }
     }
@@ -201,10 +166,11 @@ impl<'a> Joiner<'a> {
                 }
             }
         }
-        let rescaling = self.rescalings[self.benchmark(item)];
+        let (pool, catalogue) = (self.pool, self.catalogue);
         let answers = self.catalogue.predictions.get(item);
         for run in runs {
-            run.entry.score = self.rescaled(run, rescaling)?;
+            let whose = || format!("{}, {}", place(run, pool), who(run, catalogue));
+            run.entry.score = self.rescaler.score(item, run.entry.score, run.lower, whose)?;
             if let Some(answers) = answers {
                 let found = answers.binary_search_by_key(&run.entry.model, |pair| pair.0);
                 run.entry.prediction = found.map_or(run.entry.prediction, |at| answers[at].1);
@@ -226,8 +192,8 @@ impl<'a> Joiner<'a> {
                 }
                 return Ok(());
             }
-            Some(_) => {}
-            None => {
+            Some(Duplicates::Repeats | Duplicates::Last) => {}
+            None | Some(Duplicates::Separate) => {
                 let in_one_file = same.windows(2).find(|pair| pair[0].file == pair[1].file);
                 let differs = scored().find(|run| run.entry.score != last.entry.score);
                 let clash =
@@ -244,78 +210,42 @@ impl<'a> Joiner<'a> {
 
     fn duplicate(&self, first: &Run, second: &Run) -> Error {
         let help = if first.file == second.file {
-            "add a repeat or variant column, name one with --repeat-column or --factor, or pass \
-             --duplicates repeats"
+            "add a repeat or variant column, name one with --repeat-column or --factor, or, only \
+             if the rows are repeated runs of one system on one question, pass --duplicates repeats"
         } else {
             "pass --duplicates repeats if the files are repeated runs, or --benchmark-from-file if \
              they are different benchmarks"
         };
-        let (here, there) = (self.place(second), self.place(first));
-        Error::input(format!("{here}: duplicate response of {}, also in {there}", self.who(first)))
-            .help(help)
-    }
-
-    fn place(&self, run: &Run) -> String {
-        match (self.pool.file(run.file), run.entry.line) {
-            (file, 0) => file.to_string(),
-            (file, line) => format!("{file}, row {line}"),
-        }
-    }
-
-    fn who(&self, run: &Run) -> String {
-        let model = &self.catalogue.models.names[run.entry.model as usize];
-        format!(
-            "model {model:?} on item {:?}",
-            self.catalogue.items.list[run.entry.item as usize].id
-        )
-    }
-
-    #[inline]
-    fn rescaled(&mut self, run: &Run, rescaling: Rescaling) -> Result<f64> {
-        let raw = run.entry.score;
-        let mut score = rescaling.range.map_or(raw, |(low, high)| (raw - low) / (high - low));
-        if is_outside(score, -SLACK, 1.0 + SLACK) {
-            self.admit(run, rescaling.range)?;
-        } else {
-            score = score.clamp(0.0, 1.0);
-        }
-        // Rounded, so that 1 - 0.9 is 0.1.
-        Ok(rescaling.mirror.map_or(score, |mirror| ((mirror - score) * 1e12).round() / 1e12))
-    }
-
-    /// Fails on a score that is out of range, unless the options allow any scale.
-    fn admit(&mut self, run: &Run, range: Option<(f64, f64)>) -> Result<()> {
-        let allowed = range.is_none() && (run.entry.score as f32).is_finite();
-        if allowed && (self.options.ordinal || self.first_outside.is_some()) {
-            return Ok(());
-        }
-        let ((low, high), score) = (range.unwrap_or((0.0, 1.0)), run.entry.score);
-        let (place, who) = (self.place(run), self.who(run));
-        let problem = format!("{place}, {who}: {score:?} is not a score between {low} and {high}");
-        let problem = problem.replace(".0 is not", " is not");
-        if allowed && self.options.any_scale {
-            self.first_outside = Some(problem);
-            return Ok(());
-        }
-        Err(Error::input(problem).help(
-            "for rating scales, pass --family graded; to rescale, pass --scale [BENCHMARK=]LOW:HIGH",
+        let (here, there) = (place(second, self.pool), place(first, self.pool));
+        Error::input(format!(
+            "{here}: duplicate response of {}, also in {there}",
+            who(first, self.catalogue)
         ))
+        .help(help)
     }
 
     /// Adds what the user should know of the runs handed out so far.
     pub fn remark(&self, origin: &mut Origin) {
         if self.merged > 0 {
             let kept =
-                if self.options.duplicates.is_some() { "the last" } else { "one, as they agree" };
+                if self.options.settles_duplicates() { "the last" } else { "one, as they agree" };
             origin.notes.push(format!(
                 "found {}, and kept {kept}",
                 count(self.merged, "duplicate response")
             ));
         }
-        origin.warnings.extend(self.first_outside.iter().map(|problem| {
-            format!(
-                "{problem}; such scores were kept, and a fit will need --family graded or --scale"
-            )
-        }));
+        self.rescaler.remark(origin);
     }
+}
+
+fn place(run: &Run, pool: &Pool) -> String {
+    match (pool.file(run.file), run.entry.line) {
+        (file, 0) => file.to_string(),
+        (file, line) => format!("{file}, row {line}"),
+    }
+}
+
+fn who(run: &Run, catalogue: &Catalogue) -> String {
+    let model = &catalogue.models.names[run.entry.model as usize];
+    format!("model {model:?} on item {:?}", catalogue.items.list[run.entry.item as usize].id)
 }

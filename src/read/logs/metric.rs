@@ -3,6 +3,7 @@
 use super::{Run, Sample};
 use crate::data::pattern::{Pattern, chosen};
 use crate::error::Result;
+use crate::read::score::Codes;
 use crate::read::{Input, ReadOptions};
 use crate::words::{count, list};
 
@@ -75,9 +76,14 @@ pub(super) fn choose(
     if wanted.is_some() {
         run.samples.retain(|sample| metrics.iter().any(|pair| pair.0 == sample.variant));
     }
+    let codes = Codes::new(&options.missing);
     warn_of_direction(&mut run, &metrics, options);
-    let scores =
-        run.samples.iter_mut().map(|s| take_score(s, &metrics, run.predictions_for)).collect();
+    let scores = run
+        .samples
+        .iter_mut()
+        .map(|s| take_score(s, &metrics, run.predictions_for))
+        .map(|s| if codes.has(s) { f64::NAN } else { s })
+        .collect();
     Ok(Ok(Scored { run, scores, metrics }))
 }
 

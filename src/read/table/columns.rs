@@ -1,7 +1,8 @@
 //! What each column of a table is for, going by its header.
 
 use super::headers::{
-    BENCHMARK, ITEM, LOOSE_ITEM, MODEL, PREDICTION, REPEAT, SCORE, SUBSET, TEXT, fold,
+    BENCHMARK, COMPLETION, ITEM, LOOSE_ITEM, MODEL, PREDICTION, REPEAT, SCORE, SUBSET, SUCCESSES,
+    TEXT, TRIALS, fold, is_one_of,
 };
 use super::rows::Table;
 use crate::error::Result;
@@ -63,6 +64,10 @@ pub(in crate::read) struct Roles {
     pub repeat: Vec<usize>,
     /// Other columns that could have held the score.
     pub other_scores: Vec<usize>,
+    /// The number of trials, where the score is the number of successes.
+    pub trials: Option<usize>,
+    /// Whether rows that repeat an item are several samples of the model.
+    pub sampled: bool,
 }
 
 impl Roles {
@@ -85,7 +90,10 @@ impl Roles {
         let item = item.or_else(|| picker.any(ITEM));
         // The Item Response Warehouse calls the respondent `id`.
         let model = model.or_else(|| picker.any(MODEL));
-        let score = score.or_else(|| picker.any(SCORE));
+        let trials = item.or(model).and_then(|_| picker.any(TRIALS));
+        let successes = trials.filter(|_| score.is_none()).and_then(|_| picker.any(SUCCESSES));
+        let score = score.or(successes).or_else(|| picker.any(SCORE));
+        let trials = trials.filter(|&n| score.is_some_and(|at| counts(table, at, n)));
         let model = model.or_else(|| item.and(score).and_then(|_| picker.any(&["id", "subject"])));
         Self {
             model,
@@ -101,6 +109,8 @@ impl Roles {
                 Some(at) => vec![at],
                 None => std::iter::from_fn(|| picker.any(REPEAT)).collect(),
             },
+            trials,
+            sampled: picker.any(COMPLETION).is_some(),
             other_scores: std::iter::from_fn(|| picker.any(SCORE)).collect(),
         }
     }
@@ -114,6 +124,16 @@ impl Roles {
     pub fn about_run(&self) -> impl Iterator<Item = usize> + use<> {
         [self.model, self.variant].into_iter().flatten().chain(self.repeat.clone())
     }
+}
+
+/// Whether a column counts successes out of the trials in another.
+fn counts(table: &Table, column: usize, trials: usize) -> bool {
+    let pairs =
+        || table.preview().filter_map(|row| table.score(row, column).zip(table.score(row, trials)));
+    let counted = is_one_of(&table.header[column], &["correct", "passed", "success", "resolved"])
+        && pairs().any(|(k, _)| k > 1.0)
+        && !pairs().any(|(k, n)| k > n || k.fract() > 0.0);
+    counted || is_one_of(&table.header[column], SUCCESSES) && !pairs().any(|(k, _)| k.fract() > 0.0)
 }
 
 fn stated(names: &ColumnNames) -> [(&'static str, &Option<String>); 10] {

@@ -29,6 +29,25 @@ pub(super) const PREDICTION: &[&str] =
     &["prediction", "pred", "predicted", "modelanswer", "extractedanswer"];
 pub(super) const TEXT: &[&str] = &["text", "itemtext", "questiontext", "question"];
 
+#[rustfmt::skip]
+pub(super) const SUCCESSES: &[&str] = &[
+    "successes", "nsuccesses", "numsuccesses", "nsuccess", "ncorrect", "numcorrect", "npassed",
+    "numpassed", "npass", "passes", "nresolved", "solved",
+];
+#[rustfmt::skip]
+pub(super) const TRIALS: &[&str] = &[
+    "trials", "ntrials", "numtrials", "attempts", "nattempts", "numattempts", "nsamples",
+    "numsamples", "nruns", "total", "n",
+];
+/// A column that holds one of several things that a model wrote for a task.
+pub(super) const COMPLETION: &[&str] = &["completion", "completionid", "solution", "generation"];
+/// Columns that make one model into different systems.
+#[rustfmt::skip]
+pub(super) const SETTINGS: &[&str] = &[
+    "scaffold", "agent", "solver", "reasoningeffort", "effort", "temperature", "systemprompt",
+    "chattemplate", "revision", "checkpoint", "quantization", "quantisation",
+];
+
 /// A header without its case, spaces and punctuation.
 pub(in crate::read) fn fold(header: &str) -> String {
     header.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()

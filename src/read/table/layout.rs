@@ -22,11 +22,13 @@ pub(in crate::read) enum Layout {
 
 /// A table with a name for each row and a column for each item, or for each model if `transposed`.
 pub(in crate::read) struct Wide {
-    pub key: usize,
+    /// `None` if the rows have no names, and so are numbered.
+    pub key: Option<usize>,
     pub transposed: bool,
     /// The columns that describe a row further.
     pub roles: Roles,
-    pub family: Option<usize>,
+    /// The columns that describe a row's model.
+    pub facts: Vec<usize>,
     pub values: Vec<usize>,
 }
 
@@ -46,6 +48,9 @@ impl Layout {
                 || is_one_of(&table.header[at], ITEM)
                 || !scores(table, at)
         });
+        if let Some(totals) = totals(table, &roles, options)? {
+            return Ok(Self::Long(totals));
+        }
         match (roles.model, roles.item, roles.score) {
             (Some(_), Some(_), Some(_)) => Ok(Self::Long(roles)),
             (None, Some(_), Some(_)) if is_one_model(table, &roles) => Ok(Self::Long(roles)),
@@ -70,13 +75,10 @@ impl Layout {
             columns.iter().try_for_each(|&at| cell(table, row, at).map(drop))?;
         }
         let scores = || {
-            table
-                .preview()
-                .flat_map(|row| columns.iter().filter_map(|&at| score::parse(row.text(at))))
+            table.preview().flat_map(|row| columns.iter().filter_map(|&at| table.score(row, at)))
         };
         let outside = scores().filter(|&score| score::is_outside(score, 0.0, 1.0)).count();
-        let any_scale =
-            options.ordinal || !options.scales.is_empty() || score::are_percentages(scores());
+        let any_scale = !options.reads_percentages() || score::are_percentages(scores());
         if matches!(self, Self::Wide(_))
             && (columns.len() < 2 || 3 * outside > scores().count() && !any_scale)
         {
@@ -88,23 +90,66 @@ impl Layout {
     }
 }
 
+/// The roles in a long table with a row for each model and benchmark. Such a benchmark is also the
+/// item, unless the scores show that the "tasks" are single questions.
+fn totals(table: &Table, roles: &Roles, options: &ReadOptions) -> Result<Option<Roles>> {
+    let (Some(model), Some(score)) = (roles.model, roles.score) else { return Ok(None) };
+    let name = match (roles.item, roles.benchmark) {
+        (Some(_), Some(_)) if options.leaderboard => {
+            return Err((table.input.error("it has a score for each item, not totals"))
+                .help("leave out --leaderboard"));
+        }
+        (Some(item), None) if options.leaderboard => item,
+        (None, Some(benchmark)) if !scores(table, benchmark) || repeats_itself(table, model) => {
+            benchmark
+        }
+        _ => return Ok(None),
+    };
+    let keys: Vec<usize> = roles.about_run().chain([name]).collect();
+    let rows: Vec<Vec<&str>> =
+        table.preview().map(|row| keys.iter().map(|&at| row.text(at)).collect()).collect();
+    if options.leaderboard {
+        return Ok(Some(Roles { item: Some(name), benchmark: Some(name), ..roles.clone() }));
+    }
+    if (1..rows.len()).any(|at| rows[..at].contains(&rows[at])) {
+        return Ok(None);
+    }
+    let is_whole =
+        |row: &Row| table.score(row, score).is_none_or(|s| s.is_nan() || s == 0.0 || s == 1.0);
+    let single = roles.trials.is_some() || table.preview().all(is_whole);
+    let is_task = is_one_of(&table.header[name], &["task", "taskname"]);
+    let benchmark = Some(name).filter(|_| !(single && is_task));
+    Ok((is_task || !single).then(|| Roles { item: Some(name), benchmark, ..roles.clone() }))
+}
+
+/// Whether a first column holds scores like the others', and not the names of the rows.
+fn is_unnamed(table: &Table) -> bool {
+    let values = |at: usize| table.preview().filter_map(move |row| table.score(row, at));
+    let others = || (1..table.header.len().min(30)).flat_map(values);
+    let (low, high) = (others().fold(0.0, f64::min), others().fold(1.0, f64::max));
+    !is_index(&table.header[0])
+        && !is_one_of(&table.header[0], &["id", "name", "subject", "run", "step", "checkpoint"])
+        && scores(table, 0)
+        && !values(0).any(|value| score::is_outside(value, low, high))
+        && (repeats_itself(table, 0) || values(0).any(|value| value > 0.0 && value < 1.0))
+}
+
 /// The score in a cell, NaN if it is missing.
 #[inline]
 pub(in crate::read) fn cell(table: &Table, row: &Row, column: usize) -> Result<f64> {
-    score::parse(row.cells.get(column).unwrap_or_default())
-        .ok_or_else(|| not_a_score(table, row.line, column, row.text(column)))
+    table.score(row, column).ok_or_else(|| not_a_score(table, row.line, column, row.text(column)))
 }
 
 pub(in crate::read) fn not_a_score(table: &Table, line: u32, column: usize, text: &str) -> Error {
     let shown: String = text.chars().take(60).collect();
     table.error(line, column, format!("{shown:?} is not a score")).help(
         "a score is a number, a percentage, or a word such as true or fail, and an empty cell is \
-         missing; --ignore-column passes over a column of something else",
+         missing; --missing names another word for that, and --ignore-column passes over a column of something else",
     )
 }
 
 fn scores(table: &Table, column: usize) -> bool {
-    table.preview().all(|row| score::parse(row.text(column)).is_some())
+    table.preview().all(|row| table.score(row, column).is_some())
 }
 
 fn repeats_itself(table: &Table, column: usize) -> bool {
@@ -119,11 +164,12 @@ fn is_one_model(table: &Table, roles: &Roles) -> bool {
     let known: Vec<usize> = roles.about_item().chain(roles.about_run()).chain([score]).collect();
     let others = (0..table.header.len()).filter(|at| !known.contains(at));
     let is_unit = |at: usize| {
-        table
-            .preview()
-            .all(|row| score::parse(row.text(at)).is_some_and(|s| (0.0..=1.0).contains(&s)))
+        table.preview().all(|row| table.score(row, at).is_some_and(|s| (0.0..=1.0).contains(&s)))
     };
-    let labelled = roles.variant.is_some() || !roles.repeat.is_empty() || roles.benchmark.is_some();
+    let labelled = roles.sampled
+        || roles.variant.is_some()
+        || !roles.repeat.is_empty()
+        || roles.benchmark.is_some();
     others.filter(|&at| is_unit(at)).count() < 3 && (labelled || !repeats_itself(table, item))
 }
 
@@ -135,25 +181,52 @@ impl Wide {
         };
         let named = |at: &usize| is_one_of(&header[*at], ITEM) || !scores(table, *at);
         let labels = header.iter().position(|name| name == "__index_level_0__");
-        let key = (found.model.or(found.item.filter(named)))
+        let totals = found.benchmark.filter(|_| options.leaderboard && found.model.is_none());
+        let first = usize::from(
+            header.len() > 2
+                && (numbered(0) || is_one_of(&header[0], &["rank"]))
+                && !scores(table, 1),
+        );
+        let key = (found.model.or(found.item.filter(named)).or(totals))
             .or(labels.filter(|&at| !numbered(at)))
-            .unwrap_or(usize::from(header.len() > 2 && numbered(0) && !scores(table, 1)));
-        let says_items = Some(key) == found.item && !header[key].eq_ignore_ascii_case("id");
+            .or((first > 0 || !is_unnamed(table)).then_some(first));
+        let says_items = key.is_some_and(|at| {
+            key == totals || key == found.item && !header[at].eq_ignore_ascii_case("id")
+        });
         let transposed = options.transpose || says_items;
         let mut picker = Picker::new(table);
-        let (roles, family) = if transposed {
+        let (roles, mut facts) = if transposed {
             let Roles { benchmark, subset, construct, text, .. } = found;
-            (Roles { benchmark, subset, construct, text, ..Roles::default() }, None)
+            (Roles { benchmark, subset, construct, text, ..Roles::default() }, Vec::new())
         } else {
             let Roles { variant, repeat, benchmark, .. } = found;
             let benchmark = benchmark.filter(|&at| !scores(table, at));
-            (Roles { variant, repeat, benchmark, ..Roles::default() }, picker.any(&["family"]))
+            (
+                Roles { variant, repeat, benchmark, ..Roles::default() },
+                std::iter::from_fn(|| picker.any(&["family", "scaffold", "llm"]))
+                    .filter(|&at| Some(at) != key)
+                    .collect(),
+            )
         };
         let mut taken: Vec<usize> = roles.about_item().chain(roles.about_run()).collect();
         taken.extend(options.ignore_columns.iter().filter_map(|name| picker.find(name)));
-        taken.extend([Some(key), family, labels].into_iter().flatten());
+        taken.extend([key, labels].into_iter().flatten().chain(facts.clone()));
+        if options.leaderboard && !transposed {
+            // A leaderboard's columns of text, such as the licence, are about the models.
+            let is_number = |row: &Row, at| {
+                table.score(row, at).is_some_and(|s| !s.is_nan())
+                    && row.text(at).contains(|c: char| c.is_ascii_digit())
+            };
+            let is_text = |&at: &usize| {
+                !taken.contains(&at)
+                    && !table.preview().any(|row| is_number(row, at))
+                    && table.preview().any(|row| !table.score(row, at).is_some_and(f64::is_nan))
+            };
+            facts.extend((0..header.len()).filter(is_text));
+            taken.extend(&facts);
+        }
         let is_spare = |at: usize| {
-            let row_numbers = at < key && numbered(at);
+            let row_numbers = Some(at) < key && numbered(at);
             row_numbers || header[at].is_empty() && table.preview().all(|r| r.text(at).is_empty())
         };
         let values: Vec<usize> =
@@ -163,12 +236,13 @@ impl Wide {
                 "give a row per model and a column per item, or columns model, item and score",
             ));
         }
-        Ok(Self { key, transposed, roles, family, values })
+        Ok(Self { key, transposed, roles, facts, values })
     }
 
     /// A warning if the table seems to have been saved with items as rows.
     pub fn orientation_warning(&self, table: &Table, options: &ReadOptions) -> Option<String> {
-        let (input, corner) = (&table.input, &table.header[self.key]);
+        let (input, key) = (&table.input, self.key?);
+        let corner = &table.header[key];
         if self.transposed {
             return (!options.transpose).then(|| {
                 format!(
@@ -177,7 +251,7 @@ impl Wide {
                 )
             });
         }
-        let rows: Vec<&str> = table.preview().map(|row| row.text(self.key)).collect();
+        let rows: Vec<&str> = table.preview().map(|row| row.text(key)).collect();
         let columns: Vec<&str> =
             self.values.iter().take(50).map(|&at| &*table.header[at]).collect();
         let as_models =

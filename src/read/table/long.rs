@@ -1,14 +1,17 @@
 //! Long tables: a row per response.
 
+use rustc_hash::FxHashMap;
+
 use super::columns::{Picker, Roles};
 use super::factors::Factors;
-use super::headers::{fold, is_index};
+use super::headers::{SETTINGS, fold, is_index, is_one_of};
 use super::layout::cell;
 use super::rows::{Row, Table};
+use crate::data::names::loosely;
 use crate::error::Result;
 use crate::observer::Observer;
 use crate::read::pool::{Entry, Pool, set_attribute};
-use crate::read::{ReadOptions, score};
+use crate::read::{Duplicates, ReadOptions, score};
 use crate::words::list;
 
 /// A column that describes the item or the model for as long as it has one value for each.
@@ -46,13 +49,24 @@ pub(in crate::read) fn read(
     observer: &dyn Observer,
 ) -> Result<()> {
     let Some(item) = roles.item else { return Ok(()) };
-    let (stem, benchmark) = (table.input.stem(), options.default_benchmark(&table.input));
+    // A table that names no model gets its name once every file is known.
+    let (stem, benchmark) =
+        (format!("\0{}", pool.current_file()), options.default_benchmark(&table.input));
     let (stage, first) = (format!("reading {}", table.input), pool.entries.len());
     let mut factors = Factors::new(&table, roles, options)?;
     let mut constants = other_columns(&table, roles, options);
     let repeats: Vec<usize> = roles.repeat.iter().copied().filter(|&at| !factors.has(at)).collect();
     let (mut row, mut repeat, mut totals) = (Row::default(), String::new(), Vec::new());
     remark_on_columns(&table, roles, options, pool);
+    let is_setting =
+        |&at: &usize| Some(at) != roles.model && is_one_of(&table.header[at], SETTINGS);
+    let separates = options.duplicates == Some(Duplicates::Separate) && roles.model.is_some();
+    let settings: Vec<usize> =
+        (0..table.header.len()).filter(|_| separates).filter(is_setting).collect();
+    if roles.model.is_none() {
+        let own = (pool.model(&stem), pool.current_file());
+        pool.anonymous.push(own);
+    }
     while table.next(&mut row)? {
         if pool.entries.len().is_multiple_of(1 << 16) {
             observer.step(&stage)?;
@@ -63,8 +77,12 @@ pub(in crate::read) fn read(
         }
         let stated = row.stated(roles.benchmark);
         row.join(&repeats, '/', &mut repeat);
+        let name = roles.model.map_or(Ok(&*stem), |at| table.key(&row, at))?;
         let entry = Entry {
-            model: pool.model(roles.model.map_or(Ok(&*stem), |at| table.key(&row, at))?),
+            model: match settings[..] {
+                [] => pool.model(name),
+                _ => pool.model(&with_settings(name, &table, &row, &settings)),
+            },
             item: pool
                 .item(if stated.is_empty() { &benchmark } else { stated }, table.key(&row, item)?),
             variant: factors.combination(&row),
@@ -75,7 +93,10 @@ pub(in crate::read) fn read(
         };
         describe_item(&table, &row, roles, entry.item, pool)?;
         constants.retain_mut(|constant| constant.holds(&row, &entry));
-        pool.push(entry)?;
+        match roles.trials {
+            Some(trials) => push_trials(entry, &table, &row, trials, pool)?,
+            None => pool.push(entry)?,
+        }
     }
     if !totals.is_empty() {
         let (input, rows) = (&table.input, list(&totals, 4));
@@ -83,15 +104,91 @@ pub(in crate::read) fn read(
     }
     for constant in constants {
         let name = &table.header[constant.column];
-        constant.store(name, pool);
+        constant.store(if fold(name) == "family" { "family" } else { name }, pool);
     }
     factors.settle(&table, first, pool);
-    let entries = &mut pool.entries[first..];
-    if options.reads_percentages() && score::are_percentages(entries.iter().map(|e| e.score)) {
-        entries.iter_mut().for_each(|entry| entry.score = score::from_percentage(entry.score));
-        pool.note(format!("{}: scores run up to 100, and were read as percentages", table.input));
+    if roles.sampled && !options.settles_duplicates() {
+        number_samples(&table, first, pool);
+    }
+    if options.reads_percentages() && roles.item != roles.benchmark {
+        read_percentages(&table, first, pool);
     }
     Ok(())
+}
+
+fn with_settings(model: &str, table: &Table, row: &Row, columns: &[usize]) -> String {
+    let stated = columns.iter().filter(|&&at| !row.stated(Some(at)).is_empty());
+    let pairs: Vec<_> =
+        stated.map(|&at| format!("{}={}", table.header[at], row.text(at))).collect();
+    if pairs.is_empty() { model.into() } else { format!("{model} [{}]", pairs.join(" ")) }
+}
+
+/// Adds a run for each trial of a row whose score is the number of successes.
+fn push_trials(
+    entry: Entry,
+    table: &Table,
+    row: &Row,
+    column: usize,
+    pool: &mut Pool,
+) -> Result<()> {
+    let (successes, trials) = (entry.score, cell(table, row, column)?);
+    if successes.is_nan() || successes == 0.0 && trials == 0.0 {
+        return pool.push(Entry { score: f64::NAN, ..entry });
+    }
+    if successes.fract() != 0.0 || trials.fract() != 0.0 || !(0.0..=trials).contains(&successes) {
+        let problem =
+            format!("{successes} successes cannot come from {:?} trials", row.text(column));
+        return Err(table.error(row.line, column, problem).help("give two whole numbers"));
+    }
+    pool.reserve(trials as u64)?;
+    let run = pool.repeats.name(entry.repeat).to_owned();
+    for trial in 1..=trials as u32 {
+        let repeat = pool.repeats.number(format!("{run}/{trial}").trim_start_matches('/'));
+        pool.push(Entry { repeat, score: f64::from(f64::from(trial) <= successes), ..entry })?;
+    }
+    Ok(())
+}
+
+/// Makes repeats of the completions that a model wrote for one task.
+fn number_samples(table: &Table, first: usize, pool: &mut Pool) {
+    let mut seen = FxHashMap::default();
+    let mut count = |e: &Entry| {
+        *seen.entry((e.model, e.item, e.variant, e.repeat)).and_modify(|n| *n += 1).or_insert(1_u32)
+    };
+    let numbers: Vec<u32> = pool.entries[first..].iter().map(&mut count).collect();
+    let Some(most) = numbers.iter().max().filter(|&&most| most > 1) else { return };
+    pool.note(format!("{}: up to {most} completions of a task were read as repeats", table.input));
+    for (entry, number) in pool.entries[first..].iter_mut().zip(numbers) {
+        let label = format!("{}/{number}", pool.repeats.name(entry.repeat));
+        entry.repeat = pool.repeats.number(label.trim_start_matches('/'));
+    }
+}
+
+/// Each benchmark, or else each item, may be in percent or not.
+fn read_percentages(table: &Table, first: usize, pool: &mut Pool) {
+    if !pool.entries[first..].iter().any(|entry| entry.score > 50.0) {
+        return;
+    }
+    let mut groups: std::collections::BTreeMap<&str, Vec<usize>> = Default::default();
+    for (at, entry) in pool.entries.iter().enumerate().skip(first) {
+        let item = &pool.items[entry.item as usize];
+        groups
+            .entry(if item.benchmark.is_empty() { &item.id } else { &item.benchmark })
+            .or_default()
+            .push(at);
+    }
+    let groups: Vec<(String, _)> =
+        groups.into_iter().map(|(name, own)| (name.into(), own)).collect();
+    let scores = |k: usize| groups[k].1.iter().map(|&at| pool.entries[at].score);
+    let Some(percent) = score::in_percent(groups.len(), scores) else { return };
+    let mut fractions = Vec::new();
+    for ((name, entries), percent) in groups.iter().zip(percent) {
+        fractions.extend((!percent).then_some(name.as_str()));
+        for &at in entries.iter().filter(|_| percent) {
+            pool.entries[at].score = score::from_percentage(pool.entries[at].score);
+        }
+    }
+    pool.note_percentages(&table.input, &fractions);
 }
 
 #[inline]
@@ -107,12 +204,16 @@ fn is_total(row: &Row, model: Option<usize>, item: usize) -> bool {
 fn other_columns(table: &Table, roles: &Roles, options: &ReadOptions) -> Vec<Constant> {
     let mut picker = Picker::new(table);
     let mut taken: Vec<usize> = roles.about_item().chain(roles.about_run()).collect();
-    taken.extend(roles.score.into_iter().chain(roles.prediction));
+    taken.extend(roles.score.into_iter().chain(roles.prediction).chain(roles.trials));
     taken.extend(options.ignore_columns.iter().filter_map(|name| picker.find(name)));
     let columns = table.header.iter().enumerate();
     let free = columns.filter(|(at, name)| !taken.contains(at) && !is_index(name));
-    free.map(|(column, name)| Constant { column, of_model: fold(name) == "family", values: vec![] })
-        .collect()
+    free.map(|(column, name)| Constant {
+        column,
+        of_model: is_one_of(name, &["family", "scaffold", "llm"]),
+        values: vec![],
+    })
+    .collect()
 }
 
 fn remark_on_columns(table: &Table, roles: &Roles, options: &ReadOptions, pool: &mut Pool) {
@@ -126,13 +227,6 @@ fn remark_on_columns(table: &Table, roles: &Roles, options: &ReadOptions, pool: 
         let others = list(roles.other_scores.iter().map(|&at| &table.header[at]), 4);
         pool.note(format!(
             "{input}: the score is column {chosen:?}, not {others}; --score-column chooses another"
-        ));
-    }
-    if roles.model.is_none() {
-        pool.note(format!(
-            "{input} has no model column, so it was read as the answers of {:?}; --model-column \
-             names one",
-            input.stem()
         ));
     }
 }
@@ -157,7 +251,7 @@ fn describe_item(
         let (Some(at), value) = (column, row.stated(column)) else { continue };
         if known.is_empty() {
             known.push_str(value);
-        } else if !value.is_empty() && value != known {
+        } else if !value.is_empty() && value != known && loosely(value) != loosely(known) {
             let problem =
                 format!("item {:?} is under {value:?} here and {known:?} earlier", item.id);
             return Err(table.error(row.line, at, problem).help(format!(

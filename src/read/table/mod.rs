@@ -1,11 +1,13 @@
 //! Tables: what their columns mean, and their rows as responses, items or models.
 
 mod columns;
+pub(super) mod decisions;
 mod factors;
 mod formats;
 pub(super) mod headers;
 pub(super) mod layout;
 pub(super) mod long;
+mod pivot;
 mod rows;
 pub(super) mod side;
 pub(super) mod wide;

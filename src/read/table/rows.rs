@@ -7,8 +7,12 @@ use std::sync::Arc;
 use csv::StringRecord;
 
 use super::headers::{ITEM, MODEL, is_one_of};
+use super::pivot;
+use crate::data::names::composed;
 use crate::error::{Error, Result};
+use crate::read::ReadOptions;
 use crate::read::file::{Columnar, Exceeded, Input, Limits};
+use crate::read::score::{self, Codes};
 use crate::words::count;
 
 /// How many rows are looked at to find the header and to judge the layout.
@@ -41,6 +45,27 @@ impl Row {
             joined.extend((k > 0).then_some(separator));
             joined.push_str(self.stated(Some(at)));
         }
+    }
+
+    /// Puts the cells into Unicode's composed form.
+    #[inline]
+    pub fn compose(&mut self) {
+        if let std::borrow::Cow::Owned(_) = composed(self.cells.as_slice()) {
+            self.cells = self.cells.iter().map(composed).collect();
+        }
+    }
+
+    /// Whether a first row holds scores, where names would not repeat.
+    fn is_data(&self) -> bool {
+        let cells: Vec<&str> = self.cells.iter().skip(1).take(50).map(str::trim).collect();
+        let is_score = |cell: &&str| score::parse(cell).is_some();
+        let repeats =
+            (1..cells.len()).any(|at| !cells[at].is_empty() && cells[..at].contains(&cells[at]));
+        let is_fraction = |cell: &&str| score::parse(cell).is_some_and(|s| s > 0.0 && s < 1.0);
+        (repeats || cells.len() > 1 && is_score(&self.text(0)) && cells.iter().any(is_fraction))
+            && cells.iter().all(is_score)
+            && !self.text(0).is_empty()
+            && !self.names_a_key()
     }
 
     fn is_blank(&self) -> bool {
@@ -85,6 +110,7 @@ pub(in crate::read) struct Table {
     pub header: Vec<String>,
     /// What was passed over to reach the header.
     pub notes: Vec<String>,
+    pub codes: Codes,
     /// The file itself, if it is quicker to read by column.
     pub columnar: Option<Arc<dyn Columnar>>,
     pub(super) preview: VecDeque<Row>,
@@ -106,8 +132,9 @@ impl Table {
     ) -> Self {
         Self {
             input: input.clone(),
-            header,
+            header: header.iter().map(|name| composed(name).into_owned()).collect(),
             notes: Vec::new(),
+            codes: Codes::default(),
             columnar: None,
             preview: VecDeque::new(),
             partial_preview: false,
@@ -116,6 +143,16 @@ impl Table {
             cells: 0,
             most_cells: limits.cells,
         }
+    }
+
+    pub(super) fn with_codes(self, options: &ReadOptions) -> Self {
+        Self { codes: Codes::new(&options.missing), ..self }
+    }
+
+    /// The score in a cell: NaN where it is missing, and `None` where the cell holds something else.
+    #[inline]
+    pub fn score(&self, row: &Row, column: usize) -> Option<f64> {
+        self.codes.parse(row.cells.get(column).unwrap_or_default())
     }
 
     /// A table whose header is one of its first rows.
@@ -127,6 +164,17 @@ impl Table {
     ) -> Result<Self> {
         let mut table = Self { strict, ..Self::new(input, Vec::new(), rows, limits) };
         table.look_ahead()?;
+        table.preview.iter_mut().for_each(Row::compose);
+        let first: Vec<Vec<&str>> =
+            table.preview().take(4).map(|row| row.cells.iter().map(str::trim).collect()).collect();
+        if let Some(pivoted) = pivot::from_rows(&first) {
+            let (header, rows) = pivoted.map_err(|problem| {
+                input.error(problem).help("pivot one value by item, or by benchmark and item")
+            })?;
+            table.header = header;
+            table.preview.drain(..rows);
+            return Ok(table);
+        }
         let titles = header_position(table.preview.make_contiguous());
         table.preview.drain(..titles);
         let header = table.preview.pop_front().ok_or_else(|| input.error("the file is empty"))?;
@@ -135,6 +183,14 @@ impl Table {
             table
                 .notes
                 .push(format!("{input}: the header is row {line}; skipped {above} above it"));
+        }
+        if header.is_data() {
+            let named = score::parse(header.text(0)).is_none();
+            let numbers = (1..=header.cells.len() - usize::from(named)).map(|n| n.to_string());
+            table.header = named.then(|| "model".into()).into_iter().chain(numbers).collect();
+            table.notes.push(format!("{input} has no header, so its columns are numbered from 1"));
+            table.preview.push_front(header);
+            return Ok(table);
         }
         table.header = header.cells.iter().map(|name| name.trim().to_owned()).collect();
         // R's write.table gives its row labels no header.
@@ -177,6 +233,7 @@ impl Table {
                 None if self.rest.next(row)? => {}
                 None => return Ok(false),
             }
+            row.compose();
             // Files that were joined end to end repeat their header.
             let is_header = self.header.iter().enumerate().all(|(at, name)| row.text(at) == name);
             if !is_header && !row.is_blank() {

@@ -32,7 +32,7 @@ impl<T> Side<T> {
     }
 }
 
-fn lacks(table: &Table, column: &str) -> Error {
+pub(super) fn lacks(table: &Table, column: &str) -> Error {
     (table.input.error(format!("there is no `{column}` column among {}", list(&table.header, 12))))
         .help(format!("rename the right one to `{column}`"))
 }
@@ -47,13 +47,13 @@ fn attributes(table: &Table, columns: &[usize]) -> Vec<Attribute> {
     columns.iter().map(|&at| Attribute { name: table.header[at].clone(), values: vec![] }).collect()
 }
 
-/// An item table, and the row that each item is on.
+/// An item table, and the row that each item is on. In a table of whole benchmarks, ids are empty.
 pub(in crate::read) fn items(
     table: &mut Table,
     options: &ReadOptions,
 ) -> Result<(Items, Vec<u32>)> {
     let roles = Roles::of(table, &options.columns);
-    let key = roles.item.ok_or_else(|| lacks(table, "item"))?;
+    let key = roles.item.or(roles.benchmark).ok_or_else(|| lacks(table, "item"))?;
     let choices = Picker::new(table).any(&["choices", "nchoices", "numchoices"]);
     let others = free_columns(table, &roles.about_item().chain(choices).collect::<Vec<_>>());
     let mut items = Items { list: Vec::new(), attributes: attributes(table, &others) };
@@ -61,7 +61,7 @@ pub(in crate::read) fn items(
     while table.next(&mut row)? {
         let text = |column| row.stated(column).to_owned();
         items.list.push(Item {
-            id: table.key(&row, key)?.into(),
+            id: table.key(&row, key).map(|id| if roles.item.is_some() { id } else { "" })?.into(),
             benchmark: text(roles.benchmark),
             subset: text(roles.subset),
             construct: text(roles.construct),
@@ -162,8 +162,11 @@ pub(in crate::read) fn predictions(table: &mut Table, options: &ReadOptions) -> 
     let mut wide = Wide::of(table, roles.clone(), options)?;
     // --transpose is about the responses, and this table may say otherwise of itself.
     wide.transposed &= roles.model.is_none();
+    let mut rows = 0;
     while table.next(&mut row)? {
-        let name = table.key(&row, wide.key)?;
+        rows += 1;
+        let number = rows.to_string();
+        let name = wide.key.map_or(Ok(&*number), |key| table.key(&row, key))?;
         for &at in &wide.values {
             let header = table.header[at].as_str();
             let (model, item) = if wide.transposed { (header, name) } else { (name, header) };

@@ -17,6 +17,8 @@ use crate::read::pool::{Block, Entry, Pool, overlay, set_attribute};
 use crate::read::{ReadOptions, score};
 
 const CELLS_PER_STEP: usize = 1 << 20;
+/// A table with more columns than this is not taken for a leaderboard unasked.
+const MOST_TOTALS: usize = 60;
 #[rustfmt::skip]
 const SUMMARIES: &[&str] = &[
     "total", "totals", "sum", "average", "avg", "mean", "overall", "grandtotal", "totalscore",
@@ -34,8 +36,8 @@ struct Cells {
 
 /// The columns that say what a row is, the key first.
 fn describing(wide: &Wide) -> Vec<usize> {
-    let others = wide.roles.about_item().chain(wide.roles.about_run()).chain(wide.family);
-    [wide.key].into_iter().chain(others).collect()
+    let others = wide.roles.about_item().chain(wide.roles.about_run()).chain(wide.facts.clone());
+    [wide.key.unwrap_or(0)].into_iter().chain(others).collect()
 }
 
 pub(in crate::read) fn read(
@@ -51,24 +53,33 @@ pub(in crate::read) fn read(
         Some(file) => by_column(&file, &table, wide, observer)?,
         None => by_row(&mut table, wide, observer)?,
     };
+    if wide.key.is_none() {
+        for (number, row) in (1_usize..).zip(&mut cells.rows) {
+            row.cells =
+                [&*number.to_string()].into_iter().chain(row.cells.iter().skip(1)).collect();
+        }
+        pool.note(format!(
+            "{} has no column of names, so its rows are numbered from 1",
+            table.input
+        ));
+    }
     let columns: Vec<&str> = wide.values.iter().map(|&at| &*table.header[at]).collect();
     let (kept_rows, kept_columns) = without_totals(&table, &cells, &columns, pool);
-    if cells.grid.binary().is_none() && options.reads_percentages() {
-        let (down, across) = cells.strides;
-        let rows = (0..kept_rows.len()).filter(|&r| kept_rows[r]);
-        let kept = |r| (0..columns.len()).filter(|&c| kept_columns[c]).map(move |c| (r, c));
-        let scores = rows.flat_map(kept).map(|(r, c)| cells.grid.get(r * down + c * across));
-        if score::are_percentages(scores) {
-            cells.grid.map(score::from_percentage);
-            pool.note(format!(
-                "{}: scores run up to 100, and were read as percentages",
-                table.input
-            ));
-        }
+    let mut sheet = Sheet {
+        table: &table,
+        wide,
+        cells,
+        columns,
+        kept_rows,
+        kept_columns,
+        totals: options.leaderboard,
+    };
+    if sheet.cells.grid.binary().is_none() && options.reads_percentages() {
+        sheet.read_percentages(pool);
+        sheet.warn_if_totals(pool);
     }
-    let sheet = Sheet { table: &table, wide, cells, columns, kept_rows, kept_columns };
     let benchmark = options.default_benchmark(&table.input);
-    if !wide.transposed && describing(wide).len() > 1 + usize::from(wide.family.is_some()) {
+    if !wide.transposed && describing(wide).len() > 1 + wide.facts.len() {
         sheet.into_entries(&benchmark, pool)
     } else {
         sheet.into_block(&benchmark, options, pool)
@@ -83,10 +94,11 @@ fn check_headers(table: &Table, wide: &Wide, options: &ReadOptions) -> Result<()
             let problem = format!("column {} has values but no header", at + 1);
             return Err(table.input.error(problem).help("name it, or remove it"));
         }
-        if let Some(first) = seen.insert(name, at).filter(|_| options.duplicates.is_none()) {
+        if let Some(first) = seen.insert(name, at).filter(|_| !options.settles_duplicates()) {
             let problem = format!("duplicate id {name:?}, in columns {} and {}", first + 1, at + 1);
             return Err(table.input.error(problem).help(
-                "write BENCHMARK::ID where two benchmarks share an id, or pass --duplicates repeats",
+                "write BENCHMARK::ID where two benchmarks share an id; only if the columns are repeated \
+                 runs of one question, pass --duplicates repeats",
             ));
         }
     }
@@ -102,8 +114,8 @@ fn by_row(table: &mut Table, wide: &Wide, observer: &dyn Observer) -> Result<Cel
         if cells.rows.len().is_multiple_of(between_steps) {
             observer.step(&stage)?;
         }
-        if !single_bytes(&row, &wide.values).is_some_and(|digits| cells.grid.extend_digits(digits))
-        {
+        let digits = single_bytes(&row, &wide.values).filter(|_| table.codes.is_empty());
+        if !digits.is_some_and(|digits| cells.grid.extend_digits(digits)) {
             scores.clear();
             for &at in &wide.values {
                 scores.push(cell(table, &row, at)?);
@@ -135,7 +147,7 @@ fn by_column(
     let column = |&at: &usize| {
         let (mut scores, mut above) = (Vec::new(), 0);
         for (group, &length) in groups.iter().enumerate().filter(|group| *group.1 > 0) {
-            let found = file.column(group, at)?.scores(length);
+            let found = file.column(group, at)?.scores(length, &table.codes);
             scores
                 .push(found.map_err(|(row, text)| {
                     not_a_score(table, rows[above + row].line, at, &text)
@@ -179,6 +191,10 @@ fn without_totals(
             ));
         }
     }
+    let score = |r: usize, c: usize| cells.grid.get(r * cells.strides.0 + c * cells.strides.1);
+    for (r, name) in rows.iter().enumerate() {
+        kept_rows[r] &= !name.is_empty() || (0..columns.len()).any(|c| !score(r, c).is_nan());
+    }
     (kept_rows, kept_columns)
 }
 
@@ -214,12 +230,77 @@ struct Sheet<'a> {
     columns: Vec<&'a str>,
     kept_rows: Vec<bool>,
     kept_columns: Vec<bool>,
+    /// Whether each item is a benchmark of its own.
+    totals: bool,
 }
 
 impl Sheet<'_> {
+    /// The items, each as its name and its position.
+    fn items(&self) -> Vec<(&str, usize)> {
+        let rows = self.cells.rows.iter().map(|row| row.text(0)).zip(&self.kept_rows);
+        let columns = self.columns.iter().copied().zip(&self.kept_columns);
+        let all: Vec<_> = if self.wide.transposed { rows.collect() } else { columns.collect() };
+        all.into_iter().zip(0..).filter(|own| *own.0.1).map(|((name, _), at)| (name, at)).collect()
+    }
+
+    /// Where in the grid the cells of the item at this position are.
+    fn places(&self, item: usize) -> impl Iterator<Item = usize> {
+        let (down, across) = self.cells.strides;
+        let (kept, start, step) = match self.wide.transposed {
+            true => (&self.kept_columns, item * down, across),
+            false => (&self.kept_rows, item * across, down),
+        };
+        (0..kept.len()).filter(|&at| kept[at]).map(move |at| start + at * step)
+    }
+
+    fn scores(&self, item: usize) -> impl Iterator<Item = f64> {
+        self.places(item).map(|at| self.cells.grid.get(at)).filter(|score| !score.is_nan())
+    }
+
+    fn read_percentages(&mut self, pool: &mut Pool) {
+        let items = self.items();
+        let Some(percent) = score::in_percent(items.len(), |k| self.scores(items[k].1)) else {
+            return;
+        };
+        let (fractions, positions): (Vec<&str>, Vec<usize>) =
+            items.iter().zip(percent).filter(|own| !own.1).map(|own| *own.0).unzip();
+        pool.note_percentages(&self.table.input, &fractions);
+        if positions.is_empty() {
+            return self.cells.grid.map(score::from_percentage);
+        }
+        let old = &self.cells.grid;
+        let all = 0..self.cells.rows.len() * self.columns.len();
+        let mut scores: Vec<f64> = all.map(|at| score::from_percentage(old.get(at))).collect();
+        positions
+            .iter()
+            .flat_map(|&item| self.places(item))
+            .for_each(|at| scores[at] = old.get(at));
+        self.cells.grid = Grid::Full(scores);
+    }
+
+    /// Totals are few, finely graded, and hardly ever 0 or 1.
+    fn warn_if_totals(&self, pool: &mut Pool) {
+        let items = self.items();
+        let is_total = |item: &&(&str, usize)| {
+            let mut scores: Vec<f64> = self.scores(item.1).collect();
+            let (n, ends) =
+                (scores.len(), scores.iter().filter(|s| [0.0, 1.0].contains(s)).count());
+            scores.sort_by(f64::total_cmp);
+            scores.dedup();
+            n >= 5 && 10 * ends < n && scores.len() >= (2 * n / 3).clamp(5, 25)
+        };
+        if items.len() <= MOST_TOTALS && 2 * items.iter().filter(is_total).count() > items.len() {
+            pool.warn(format!(
+                "{} looks like the totals of benchmarks, but was read as single items; if it is a \
+                 leaderboard, pass --leaderboard",
+                self.table.input
+            ));
+        }
+    }
+
     fn name<'r>(&self, row: &'r Row) -> Result<&'r str> {
         Some(row.text(0)).filter(|name| !name.is_empty()).ok_or_else(|| {
-            let empty = self.table.error(row.line, self.wide.key, "the name is empty");
+            let empty = self.table.error(row.line, self.wide.key.unwrap_or(0), "the name is empty");
             empty.help("fill it in, or remove the row")
         })
     }
@@ -231,16 +312,22 @@ impl Sheet<'_> {
 
     fn model(&self, row: &Row, pool: &mut Pool) -> Result<u32> {
         let model = pool.model(self.name(row)?);
-        if self.wide.family.is_some() {
-            let family = self.label(row, self.wide.family);
-            set_attribute(&mut pool.model_attributes, "family", model as usize, family);
+        for &at in &self.wide.facts {
+            let header = &self.table.header[at];
+            let name = if is_one_of(header, &["family"]) { "family" } else { header };
+            set_attribute(
+                &mut pool.model_attributes,
+                name,
+                model as usize,
+                self.label(row, Some(at)),
+            );
         }
         Ok(model)
     }
 
     fn item(&self, row: &Row, benchmark: &str, pool: &mut Pool) -> Result<u32> {
         let roles = &self.wide.roles;
-        let stated = self.label(row, roles.benchmark);
+        let stated = if self.totals { self.name(row)? } else { self.label(row, roles.benchmark) };
         let number = pool.item(if stated.is_empty() { benchmark } else { stated }, self.name(row)?);
         let item = &mut pool.items[number as usize];
         overlay(&mut item.subset, self.label(row, roles.subset));
@@ -260,16 +347,27 @@ impl Sheet<'_> {
             let number =
                 if transposed { self.item(row, benchmark, pool)? } else { self.model(row, pool)? };
             if let Some(first) =
-                seen.insert(number, row.line).filter(|_| options.duplicates.is_none())
+                seen.insert(number, row.line).filter(|_| !options.settles_duplicates())
             {
                 let problem = format!("duplicate id {:?}, first seen in row {first}", row.text(0));
-                return Err((self.table.error(row.line, self.wide.key, problem))
-                    .help("rename one, or pass --duplicates repeats if they are repeated runs"));
+                let help = match score::parse(row.text(0)) {
+                    Some(_) => "if that column holds scores, put a column of names in front of it",
+                    None => "rename one, or pass --duplicates repeats if they are repeated runs",
+                };
+                return Err(self
+                    .table
+                    .error(row.line, self.wide.key.unwrap_or(0), problem)
+                    .help(help));
             }
             down.push(Some(number));
         }
-        let mut number =
-            |name| if transposed { pool.model(name) } else { pool.item(benchmark, name) };
+        let mut number = |name| {
+            if transposed {
+                pool.model(name)
+            } else {
+                pool.item(if self.totals { name } else { benchmark }, name)
+            }
+        };
         let columns = self.columns.iter().zip(&self.kept_columns);
         let across = columns.map(|(name, kept)| kept.then(|| number(name))).collect();
         let Cells { rows, grid, strides } = self.cells;
@@ -301,7 +399,7 @@ impl Sheet<'_> {
             for (c, id) in self.columns.iter().enumerate().filter(|&(c, _)| self.kept_columns[c]) {
                 let score = self.cells.grid.get(r * down + c * across);
                 if !score.is_nan() {
-                    let item = pool.item(benchmark, id);
+                    let item = pool.item(if self.totals { id } else { benchmark }, id);
                     pool.push(Entry { item, score, ..run })?;
                 }
             }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::read::file::parquet::Parquet;
 use crate::read::file::{Columnar, Exceeded, Input, Limits, Values};
+use crate::read::table::pivot;
 use crate::read::table::rows::{PREVIEW, Row, Rows, Table};
 
 /// The preview of a wide file fills in only this many columns at either end.
@@ -57,6 +58,7 @@ impl Rows for Columns {
         }
         (self.left.start, self.line) = (self.left.start + 1, self.line.saturating_add(1));
         row.line = self.line;
+        row.compose();
         Ok(true)
     }
 }
@@ -66,7 +68,7 @@ pub(in crate::read) fn open(input: &Input, limits: &Limits) -> Result<Table> {
         Some(frame) => frame.clone(),
         None => Arc::new(Parquet::open(input, limits)?),
     };
-    let header: Vec<String> = file.names().iter().map(|name| name.trim().to_owned()).collect();
+    let header = pivot::from_tuples(&file.names());
     let width = header.len();
     if file.groups().iter().sum::<usize>() as u64 * width as u64 > limits.cells {
         return Err(input.exceeds(Exceeded::Cells(limits.cells)));

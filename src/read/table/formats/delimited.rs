@@ -7,13 +7,16 @@ use encoding_rs::WINDOWS_1252;
 
 use crate::data::formula::unguarded;
 use crate::error::Result;
+use crate::read::file::{Exceeded, Input, Limits};
 use crate::read::table::rows::{PREVIEW, Row, Rows};
-use crate::read::{Input, Limits};
 
 /// In order of preference: a comma between semicolons is a decimal comma.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 /// Sniffing stops after this many bytes, once it has seen a few lines.
 const SNIFF_BYTES: usize = 1 << 16;
+
+/// About what a column costs in memory, before it has any scores.
+const COLUMN_BYTES: u64 = 512;
 
 /// A last row, added to every file. If it ends up inside a cell, a quote was left open.
 const END: &[u8] = b"\n\x1a";
@@ -43,6 +46,10 @@ pub(in crate::read) fn open(input: &Input, limits: &Limits) -> Result<Delimited>
         }
         None => sniff(&head),
     };
+    let widest = separators_per_line(&head, separator).into_iter().max().unwrap_or(0) as u64;
+    if widest > (limits.bytes / COLUMN_BYTES).max(SNIFF_BYTES as u64) {
+        return Err(input.exceeds(Exceeded::Bytes(limits.bytes)));
+    }
     let crlf = memchr::memchr(b'\n', &head).is_some_and(|at| head[..at].ends_with(b"\r"));
     let end = b"\r"[..usize::from(crlf)].chain(END);
     let all: Box<dyn Read + Send + Sync> = Box::new(Cursor::new(head).chain(text).chain(end));

@@ -26,19 +26,20 @@ impl Table {
         options: &ReadOptions,
     ) -> Result<Self> {
         let limits = &options.limits;
-        match format {
+        let table = match format {
             Format::Text => {
                 Self::under_titles(input, Box::new(delimited::open(input, limits)?), true, limits)
             }
             Format::Json(json) if format.has_keys(&py_irt::KEYS) => {
                 py_irt::open(input, json.array, limits)
             }
-            Format::Json(json) => objects::open(input, json.array, limits),
+            Format::Json(json) => objects::open(input, json, limits),
             Format::Parquet | Format::Frame => columnar::open(input, limits),
             Format::Workbook => workbook::open(input, sheet, options),
             Format::Archive => {
                 Err(input.error("this is a zip archive").help("unpack it, and name the folder"))
             }
-        }
+        };
+        Ok(table?.with_codes(options))
     }
 }

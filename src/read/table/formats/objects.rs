@@ -1,36 +1,38 @@
 //! Tables in JSON and JSON Lines, in the shapes that pandas and hand-written scripts give them.
 
 use crate::error::Result;
-use crate::read::file::json::{Document, Json, Lines, Object};
+use crate::read::file::json::{Document, Json, Lines, Object, Opening};
 use crate::read::file::{Exceeded, Input, Limits};
 use crate::read::pool::Names;
 use crate::read::table::headers::{ITEM, MODEL, is_one_of};
 use crate::read::table::rows::{Row, Rows, Table};
 
-pub(in crate::read) fn open(input: &Input, array: bool, limits: &Limits) -> Result<Table> {
-    let mut table = match (!array).then(|| keys_of_lines(input, limits)).transpose()?.flatten() {
-        Some(keys) => {
-            let header = keys.list.clone();
-            Table::new(
-                input,
-                header,
-                Box::new(ObjectLines(Lines::open(input, limits)?, keys)),
-                limits,
-            )
-        }
-        None => of_document(Document::read(input, limits)?.root(), input, limits)?,
-    };
+pub(in crate::read) fn open(input: &Input, json: &Opening, limits: &Limits) -> Result<Table> {
+    let (array, streamed) = (json.array, !json.array || json.records);
+    let mut table =
+        match streamed.then(|| keys_of_lines(input, array, limits)).transpose()?.flatten() {
+            Some(keys) => {
+                let header = keys.list.clone();
+                Table::new(
+                    input,
+                    header,
+                    Box::new(ObjectLines(Lines::of(input, array, limits)?, keys)),
+                    limits,
+                )
+            }
+            None => of_document(Document::read(input, limits)?.root(), input, limits)?,
+        };
     table.header.iter_mut().for_each(|name| *name = name.trim().to_owned());
     table.look_ahead()?;
     Ok(table)
 }
 
-/// Every key of a file of JSON Lines, or `None` if it is one document.
-fn keys_of_lines(input: &Input, limits: &Limits) -> Result<Option<Names>> {
-    let (mut lines, mut keys) = (Lines::open(input, limits)?, Names::default());
+/// Every key of a file of JSON Lines or an array of objects, or `None` if it is one document.
+fn keys_of_lines(input: &Input, array: bool, limits: &Limits) -> Result<Option<Names>> {
+    let (mut lines, mut keys) = (Lines::of(input, array, limits)?, Names::default());
     let Ok(Some((first, _))) = lines.next() else { return Ok(None) };
     add_keys(&first, &mut keys);
-    let mut several = false;
+    let mut several = array;
     while let Some((object, _)) = lines.next()? {
         add_keys(&object, &mut keys);
         several = true;

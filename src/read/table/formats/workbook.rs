@@ -9,6 +9,7 @@ use crate::read::ReadOptions;
 use crate::read::file::guard::decoding;
 use crate::read::file::input::slurp;
 use crate::read::file::{Exceeded, Input, Limits};
+use crate::read::table::headers::{BENCHMARK, ITEM, LOOSE_ITEM, MODEL, PREDICTION, is_one_of};
 use crate::read::table::layout::Layout;
 use crate::read::table::rows::{Row, Table};
 use crate::words::list;
@@ -20,7 +21,7 @@ type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 pub(in crate::read) enum Sheet {
     /// The one that `--sheet` names, or else the only one that holds responses.
     Responses,
-    /// The one of this name, or else the first.
+    /// The one of this name, or else the one that looks most like such a table.
     Called(&'static str),
 }
 
@@ -33,7 +34,12 @@ pub(in crate::read) fn open(input: &Input, sheet: Sheet, options: &ReadOptions) 
     let names: Vec<String> = visible.map(|sheet| sheet.name.clone()).collect();
     let called = |wanted: &str| names.iter().find(|name| name.trim().eq_ignore_ascii_case(wanted));
     let name = match (sheet, &options.sheet) {
-        (Sheet::Called(wanted), _) => called(wanted).or(names.first()),
+        (Sheet::Called(wanted), _) => called(wanted).or_else(|| {
+            let fit = |name: &&String| {
+                read(&mut workbook, name, input, limits).map_or(0, |table| likeness(&table, wanted))
+            };
+            names.iter().rev().max_by_key(fit)
+        }),
         (Sheet::Responses, Some(wanted)) => called(wanted),
         (Sheet::Responses, None) if names.len() > 1 => {
             return with_responses(&mut workbook, &names, input, options);
@@ -48,15 +54,41 @@ pub(in crate::read) fn open(input: &Input, sheet: Sheet, options: &ReadOptions) 
     read(&mut workbook, name, input, limits)
 }
 
+/// How many signs there are that a table is the side table called `kind`.
+fn likeness(table: &Table, kind: &str) -> usize {
+    let has = |names: &[&str]| table.header.iter().any(|header| is_one_of(header, names));
+    let describes = has(BENCHMARK) || has(&["construct", "subset", "text", "choices"]);
+    let is_key = has(ITEM) || has(LOOSE_ITEM);
+    let signs: &[bool] = match kind {
+        "items" => &[is_key && !has(MODEL), describes && !has(MODEL), has(&["construct"])],
+        "models" => {
+            &[has(MODEL), has(MODEL) && !is_key && !holds_scores(table), has(&["family", "alias"])]
+        }
+        "decisions" => &[has(&["decision"])],
+        "gold" => &[is_key && has(&["answer", "gold"])],
+        _ => &[has(PREDICTION)],
+    };
+    signs.iter().filter(|sign| **sign).count()
+}
+
+fn holds_scores(table: &Table) -> bool {
+    let options = ReadOptions::default();
+    Layout::of(table, &options).and_then(|layout| layout.check_preview(table, &options)).is_ok()
+}
+
 fn with_responses(
     workbook: &mut Workbook,
     names: &[String],
     input: &Input,
     options: &ReadOptions,
 ) -> Result<Table> {
-    let (mut found, mut reasons) = (Vec::new(), Vec::new());
+    let (mut found, mut reasons, mut describing) = (Vec::new(), Vec::new(), None);
     for name in names {
         let checked = read(workbook, name, input, &options.limits).and_then(|table| {
+            let table = table.with_codes(options);
+            if options.items.is_none() && likeness(&table, "items") > 1 && !holds_scores(&table) {
+                describing = Some(name);
+            }
             Layout::of(&table, options)?.check_preview(&table, options)?;
             Ok(table)
         });
@@ -72,6 +104,9 @@ fn with_responses(
     match found.pop().filter(|_| found.is_empty()) {
         Some((name, mut table)) => {
             table.notes.push(format!("{input}: read sheet {name:?}; --sheet chooses another"));
+            table.notes.extend(describing.map(|name| {
+                format!("sheet {name:?} looks like an item table; --items {input} reads it")
+            }));
             Ok(table)
         }
         None => Err(input.error(problem).help("choose one with --sheet NAME")),
@@ -93,11 +128,26 @@ fn read(workbook: &mut Workbook, name: &str, input: &Input, limits: &Limits) -> 
                 return Err(input.exceeds(Exceeded::Bytes(limits.bytes)));
             }
             row.cells.extend(std::iter::repeat_n("", gap));
-            row.cells.push_field(&value.to_string());
+            row.cells.push_field(&text(value));
         }
         rows.push(row);
     }
     Table::under_titles(input, Box::new(rows.into_iter()), false, limits)
+}
+
+/// A cell as text, with a date as a date and not as the number of its day.
+fn text(value: &Data) -> String {
+    match value {
+        Data::DateTime(time) if time.is_datetime() => {
+            let (year, month, day, ..) = time.to_ymd_hms_milli();
+            let date = format!("{year:04}-{month:02}-{day:02}");
+            match (time.as_f64().fract() * 86_400.0).round() as u32 {
+                0 => date,
+                s => format!("{date}T{:02}:{:02}:{:02}", s / 3600, s / 60 % 60, s % 60),
+            }
+        }
+        other => other.to_string(),
+    }
 }
 
 /// The (row, column, value) of each cell that is not empty.
