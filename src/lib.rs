@@ -35,6 +35,7 @@
 //! | [`audit()`] | What does each benchmark and item measure? | [`Audit`] |
 //! | [`fit()`] | What are the traits of the models and the slopes of the items? | [`Fit`] |
 //! | [`validate`] | Does the fit predict held-out answers? | [`Validation`] |
+//! | [`versus()`] | Is this model better or worse than that one? | [`Versus`] |
 //! | [`pipelines()`] | Do the ranks depend on the prompt or the grader? | [`Pipelines`] |
 //! | [`shorten`] | Which few items stand in for the suite? | [`ShortForm`] |
 //! | [`score`] | Where does a new model stand? | [`Scores`] |
@@ -59,8 +60,12 @@ mod audit;
 mod bank;
 mod cli;
 mod data;
+mod effects;
 mod error;
+mod expectation;
+mod facts;
 mod irt;
+mod means;
 mod observer;
 mod pipelines;
 mod read;
@@ -68,6 +73,7 @@ mod reliability;
 mod report;
 mod stats;
 mod validation;
+mod versus;
 mod words;
 
 pub use audit::{Audit, AuditOptions, audit};
@@ -82,6 +88,7 @@ pub use irt::rotation::Rotation;
 pub use irt::{Convergence, Family, Fit, FitOptions, Method, Structure, fit};
 pub use observer::Observer;
 pub use pipelines::{PipelineOptions, Pipelines, pipelines};
-pub use read::{ColumnNames, Duplicates, Input, Limits, ReadOptions};
+pub use read::{ColumnNames, Duplicates, Errors, Input, Limits, ReadOptions};
 pub use report::{BenchmarkRow, Column, FindingKind, FindingRow, Format, ItemRow, Table};
 pub use validation::{ValidateOptions, Validation, validate};
+pub use versus::{Difference, Status, Versus, VersusOptions, versus};

@@ -4,9 +4,11 @@ use super::constructs::{self, Judgement};
 use super::keys::{self, KeySuspicion};
 use super::{Finding, Leaderboard, findings};
 use crate::data::Suite;
+use crate::effects::{Covariates, Effects};
 use crate::error::{Error, Result};
 use crate::irt::diagnostics::{self, Analysis, AnalysisOptions};
 use crate::irt::{self, Fit, FitOptions};
+use crate::means::Clusters;
 use crate::observer::Observer;
 use crate::reliability::{self, Reliability, ReliabilityOptions};
 
@@ -26,6 +28,11 @@ pub struct AuditOptions {
     pub anchors: Vec<String>,
     /// The item column that names the score sets across which a model's steadiness is measured.
     pub sets: Option<String>,
+    /// An item column: items with the same value share a passage or a prompt, which widens the
+    /// intervals and tiers of scores.
+    pub cluster: Option<String>,
+    /// The columns of the model table to explain scores by; every usable one if empty.
+    pub covariates: Vec<String>,
     /// Test the fit of each item (S-X2) and of the whole (M2, RMSEA); needs many models and few items.
     pub item_fit: bool,
     /// Find near-duplicate and locally dependent items (Q3).
@@ -43,6 +50,8 @@ impl Default for AuditOptions {
             added_variance: 0.05,
             anchors: Vec::new(),
             sets: None,
+            cluster: None,
+            covariates: Vec::new(),
             item_fit: false,
             dependence: false,
             dif: None,
@@ -85,6 +94,7 @@ pub struct Audit {
     /// One for each benchmark, sorted by name.
     pub(crate) leaderboards: Vec<Leaderboard>,
     pub(crate) reliability: Reliability,
+    pub(crate) effects: Effects,
     /// Most important first.
     pub(crate) findings: Vec<Finding>,
 }
@@ -102,6 +112,8 @@ pub struct Audit {
 pub fn audit(suite: Suite, options: &AuditOptions, observer: &dyn Observer) -> Result<Audit> {
     options.check()?;
     options.analysis().check(&suite)?;
+    let clusters = Clusters::new(&suite.items, options.cluster.as_deref())?;
+    let covariates = Covariates::new(&suite.models, &options.covariates)?;
     let (mut fit, _) = irt::fit_suite(&suite, &options.fit, observer)?;
     let judgement = constructs::judge(&suite, &fit, options, observer)?;
     fit.context.name_constructs(&judgement.constructs);
@@ -112,8 +124,11 @@ pub fn audit(suite: Suite, options: &AuditOptions, observer: &dyn Observer) -> R
     let keys = keys::suspicion(&suite, &fit);
     let analysis = diagnostics::analyse(&suite, &fit, &options.analysis(), observer)?;
     fit.origin.warnings.extend(analysis.warnings.iter().map(ToString::to_string));
-    let sets = ReliabilityOptions { sets: options.sets.clone(), seed: options.fit.seed };
+    let sets = ReliabilityOptions { sets: options.sets.clone(), clusters, seed: options.fit.seed };
     let reliability = reliability::assess(&suite, &fit, &sets, observer)?;
+    covariates.remark(&mut fit.origin, !options.covariates.is_empty());
+    let subjects = reliability.subjects(&fit);
+    let effects = Effects::new(covariates, subjects, &fit.panel.clusters, observer)?;
     let leaderboards: Vec<Leaderboard> = suite
         .items
         .benchmarks()
@@ -132,6 +147,7 @@ pub fn audit(suite: Suite, options: &AuditOptions, observer: &dyn Observer) -> R
         analysis,
         leaderboards,
         reliability,
+        effects,
         findings,
     })
 }

@@ -10,10 +10,6 @@ use crate::audit::{self, AuditOptions};
 use crate::data::{BenchmarkVerdict, Suite};
 use crate::error::Result;
 use crate::report::Format;
-use crate::words::list;
-
-/// The exit status when a `--fail-on` check trips.
-const TRIPPED: u8 = 3;
 
 /// The verdicts that `--fail-on` takes.
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -62,6 +58,12 @@ pub(super) struct AuditArgs {
     /// Item column whose values are the score sets for each model's spread [default: subsets, or six splits]
     #[arg(long, value_name = "COLUMN")]
     sets: Option<String>,
+    /// Item column: items with the same value share a passage or a prompt, which widens score intervals
+    #[arg(long, value_name = "COLUMN")]
+    cluster: Option<String>,
+    /// Column of --models to explain scores by (repeatable) [default: every usable one]
+    #[arg(long, value_name = "COLUMN")]
+    covariate: Vec<String>,
     /// Exit with status 3 if a benchmark or subset gets this verdict; `mixed` includes `measures_other` (repeatable)
     #[arg(long, value_name = "VERDICT", value_enum, value_delimiter = ',')]
     fail_on: Vec<FailOn>,
@@ -86,6 +88,8 @@ impl AuditArgs {
         let Self {
             flags: FlagArgs { fdr, anchor: anchors, rival_ratio, added_variance },
             sets,
+            cluster,
+            covariate: covariates,
             fail_on,
             format,
             fit,
@@ -99,6 +103,8 @@ impl AuditArgs {
             added_variance,
             anchors,
             sets,
+            cluster,
+            covariates,
             item_fit,
             dependence,
             dif,
@@ -114,10 +120,6 @@ impl AuditArgs {
         let failed: Vec<String> = failed
             .map(|result| format!("{} is {}", result.label(), result.verdict.name()))
             .collect();
-        if failed.is_empty() {
-            return Ok(0);
-        }
-        console.warn(&format!("--fail-on tripped: {}", list(failed, 8)));
-        Ok(TRIPPED)
+        Ok(super::gate::status(&failed, console))
     }
 }

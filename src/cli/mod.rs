@@ -8,6 +8,7 @@ mod console;
 mod demo;
 mod fit;
 mod flags;
+mod gate;
 mod import;
 mod input;
 mod next;
@@ -18,6 +19,7 @@ mod score;
 mod shorten;
 mod simulate;
 mod validate;
+mod versus;
 
 use std::ffi::OsString;
 
@@ -32,7 +34,7 @@ use console::Console;
     name = "mirtle",
     version,
     max_term_width = 100,
-    after_help = "Start with:\n  mirtle demo\n  mirtle audit responses.csv --items items.csv"
+    after_help = "Start with:\n  mirtle demo\n  mirtle audit responses.csv --items items.csv\n  mirtle versus logs/ --baseline MODEL"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -49,6 +51,7 @@ struct Cli {
 enum Command {
     Demo(demo::Args),
     Audit(audit::Args),
+    Versus(versus::Args),
     Fit(fit::Args),
     Predict(predict::Args),
     Validate(validate::Args),
@@ -68,6 +71,7 @@ impl Command {
         match self {
             Self::Demo(args) => args.run(console),
             Self::Audit(args) => args.run(console),
+            Self::Versus(args) => args.run(console),
             Self::Completions(args) => args.run(console).map(|()| 0),
             Self::Fit(args) => args.run(console).map(|()| 0),
             Self::Predict(args) => args.run(console).map(|()| 0),

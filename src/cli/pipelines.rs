@@ -31,6 +31,9 @@ pub(super) struct Args {
     /// Compare the slices of the items that this column makes, or two of them
     #[arg(long, value_name = "COLUMN[=A,B]")]
     slice: Option<String>,
+    /// Compare each model only with N leaders and its N neighbours in rank on each side [default: all pairs]
+    #[arg(long, value_name = "N", alias = "neighbors")]
+    neighbours: Option<usize>,
     /// Scores are ratings, to be kept on their own scale
     #[arg(long)]
     ordinal: bool,
@@ -48,6 +51,7 @@ impl Args {
             gold: self.gold.iter().map(Input::from).collect(),
             thresholds: self.threshold,
             slice: self.slice,
+            neighbours: self.neighbours,
             seed: self.seed,
         };
         let result = pipelines(&self.input.inputs(), &reading, &options, console)?;

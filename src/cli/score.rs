@@ -7,7 +7,7 @@ use super::input::InputArgs;
 use crate::bank::score;
 use crate::data::Suite;
 use crate::error::Result;
-use crate::irt::{Family, Fit};
+use crate::irt::Fit;
 use crate::report::export::Export;
 use crate::report::terminal::paragraph;
 use crate::report::{Format, saved};
@@ -32,7 +32,7 @@ pub(super) struct Args {
 /// Reads responses on the scale that `fit` takes.
 pub(super) fn read_for(fit: &Fit, input: &InputArgs, console: &Console) -> Result<Suite> {
     let mut options = input.options()?;
-    options.ordinal |= fit.family == Family::Graded;
+    options.ordinal |= fit.family().takes_ratings();
     Suite::read(&input.inputs(), &options, console)
 }
 

@@ -10,6 +10,8 @@ use crate::observer::Observer;
 use crate::stats::{mix, stream};
 
 pub(super) const REPLICATES: usize = 1000;
+/// The replicates beyond each end of a 95% interval.
+pub(super) const TAIL: usize = REPLICATES / 40;
 /// More items than this are dealt at random into this many blocks, and the blocks are resampled.
 /// Random blocks are as independent as items, and the cost stops growing with the benchmark.
 const BLOCKS: usize = 2048;
@@ -17,6 +19,7 @@ const BLOCKS: usize = 2048;
 const FEWEST_ANSWERS: usize = 5;
 
 /// Resampled scores.
+#[derive(Clone, Debug)]
 pub(super) struct Replicates {
     /// For each model, replicates x (each variant, then their mean).
     models: Vec<DMatrix<f32>>,
@@ -95,7 +98,6 @@ fn resample(
 
 /// The 95% percentile interval of one value for each replicate (Efron 1979).
 pub(super) fn interval(values: impl Iterator<Item = f32>) -> (f64, f64) {
-    const TAIL: usize = REPLICATES / 40;
     let mut values: Vec<f32> = values.collect();
     let mut at = |k: usize| f64::from(*values.select_nth_unstable_by(k, f32::total_cmp).1);
     (at(TAIL - 1), at(REPLICATES - TAIL))

@@ -2,11 +2,13 @@
 
 use super::bootstrap::Replicates;
 use super::components::Components;
+use super::effects::Separation;
 use super::findings::{self, Finding};
 use super::grid::{Grid, Tally};
 use super::movement::{self, Agreement, FactorSwing, Mover};
-use super::pairs::{self, Pair, Standing, Status};
+use super::pairs::{Choice, Pairs};
 use super::slices::Gap;
+use super::standings::{Standing, leaderboard};
 use crate::error::Result;
 use crate::observer::Observer;
 use crate::stats::ranks;
@@ -26,7 +28,7 @@ pub(crate) struct Comparison {
     /// Every model and variant that was recorded, shared or not.
     pub tallies: Vec<Tally>,
     pub agreements: Vec<Agreement>,
-    pub pairs: Vec<Pair>,
+    pub pairs: Pairs,
     /// By score averaged over the variants, best first.
     pub leaderboard: Vec<Standing>,
     pub components: Components,
@@ -34,6 +36,8 @@ pub(crate) struct Comparison {
     pub movers: Vec<Mover>,
     pub factors: Vec<FactorSwing>,
     pub gaps: Vec<Gap>,
+    /// From every model and variant that was recorded.
+    pub separation: Separation,
     /// The most serious first.
     pub findings: Vec<Finding>,
 }
@@ -69,12 +73,10 @@ impl Comparison {
         self.gaps.iter().filter(|gap| gap.model.is_none())
     }
 
-    /// The shares of all pairs of models that flip, and that flip significantly.
+    /// The shares of the compared pairs of models that flip, and that flip significantly.
     pub fn flip_shares(&self) -> (f64, f64) {
-        let share = |of: fn(&&Pair) -> bool| {
-            self.pairs.iter().filter(of).count() as f64 / self.pairs.len() as f64
-        };
-        (share(|pair| pair.status == Status::Flipped), share(|pair| pair.significant))
+        let share = |pairs: usize| pairs as f64 / self.pairs.compared as f64;
+        (share(self.pairs.flipped), share(self.pairs.significant))
     }
 }
 
@@ -83,11 +85,14 @@ pub(super) fn analyse(
     grid: &Grid,
     tallies: Vec<Tally>,
     seed: u64,
+    neighbours: Option<usize>,
     observer: &dyn Observer,
 ) -> Result<Comparison> {
     let scores = grid.scores();
     let replicates = Replicates::new(grid, &scores, seed, observer)?;
-    let pairs = pairs::pairs(&scores, &replicates, observer)?;
+    let average = |m: usize| scores.iter().map(|under| under[m]).sum::<f64>() / scores.len() as f64;
+    let averages: Vec<f64> = (0..grid.models.len()).map(average).collect();
+    let choice = Choice::new(&averages, neighbours);
     Ok(Comparison {
         name,
         models: (0..grid.models.len()).map(|m| grid.model(m).to_owned()).collect(),
@@ -95,8 +100,9 @@ pub(super) fn analyse(
         items: grid.items.len(),
         ranks: scores.iter().map(|scores| ranks(scores)).collect(),
         agreements: movement::agreements(&scores),
-        leaderboard: pairs::leaderboard(&scores, &replicates, &pairs),
-        pairs,
+        leaderboard: leaderboard(&averages, &replicates, &choice),
+        pairs: Pairs::new(&scores, replicates, choice, observer)?,
+        separation: Separation::default(),
         components: Components::new(grid),
         movers: movement::movers(grid),
         factors: movement::factors(grid, &scores),

@@ -2,7 +2,7 @@
 
 use super::regrade::AnswerKey;
 use super::run::{Pipelines, Plan, compare};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::read::{self, Input, ReadOptions};
 
@@ -17,6 +17,8 @@ pub struct PipelineOptions {
     pub thresholds: Vec<f64>,
     /// An item column whose slices are compared under each variant; `COLUMN=A,B` picks two of its values.
     pub slice: Option<String>,
+    /// Compare each model only with this many leaders, and this many neighbours in rank on each side.
+    pub neighbours: Option<usize>,
     /// The seed of the bootstrap.
     pub seed: u64,
 }
@@ -43,7 +45,10 @@ pub fn pipelines(
     options: &PipelineOptions,
     observer: &dyn Observer,
 ) -> Result<Pipelines> {
-    let PipelineOptions { gold, thresholds, slice, seed } = options.clone();
+    let PipelineOptions { gold, thresholds, slice, neighbours, seed } = options.clone();
+    if neighbours == Some(0) {
+        return Err(Error::usage("--neighbours is 0, but must be at least 1"));
+    }
     let reading = ReadOptions {
         // A pass mark is on the scores' own scale, whatever that is.
         ordinal: reading.ordinal || !thresholds.is_empty(),
@@ -57,5 +62,5 @@ pub fn pipelines(
         records.origin.sources.push(key.source);
         keys.push(AnswerKey { name: key.name, answers: key.rows });
     }
-    compare(records, &Plan { gold: keys, thresholds, slice, seed }, observer)
+    compare(records, &Plan { gold: keys, thresholds, slice, neighbours, seed }, observer)
 }

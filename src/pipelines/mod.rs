@@ -3,6 +3,7 @@
 mod bootstrap;
 mod comparison;
 mod components;
+mod effects;
 mod findings;
 mod grid;
 mod inputs;
@@ -11,12 +12,15 @@ mod pairs;
 mod regrade;
 mod run;
 mod slices;
+mod standings;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use comparison::Comparison;
+pub(crate) use effects::Level;
 pub(crate) use findings::{Evidence, Finding, Kind};
 pub use inputs::{PipelineOptions, pipelines};
-pub(crate) use pairs::Status;
+pub(crate) use pairs::{Pair, Status};
 pub use run::Pipelines;
 pub(crate) use slices::Gap;
+pub(crate) use standings::NAMED_TIES;

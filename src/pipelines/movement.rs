@@ -22,29 +22,49 @@ pub(crate) struct Agreement {
     pub shift: f64,
 }
 
-/// Kendall's tau-b for every two variants: (concordant - discordant) / sqrt(untied in a x untied in b).
+/// Kendall's tau-b for every two variants: (concordant - discordant) / sqrt(untied in a x untied in b),
+/// counted by sorting (Knight 1966).
 pub(super) fn agreements(scores: &[Vec<f64>]) -> Vec<Agreement> {
     let ranks: Vec<_> = scores.iter().map(|under| ranks(under)).collect();
     let models = scores[0].len();
     let agreement = |(a, b): (usize, usize)| {
-        let (mut net, mut discordant, mut untied) = (0, 0, (0, 0));
-        for (m, other) in (0..models).flat_map(|m| (0..m).map(move |other| (m, other))) {
-            let sign = |v: usize| ranks[v][m].cmp(&ranks[v][other]) as i64;
-            net += sign(a) * sign(b);
-            discordant += i64::from(sign(a) * sign(b) < 0);
-            untied = (untied.0 + sign(a).abs(), untied.1 + sign(b).abs());
-        }
+        let mut both: Vec<(usize, usize)> =
+            (0..models).map(|m| (ranks[a][m].unwrap_or(0), ranks[b][m].unwrap_or(0))).collect();
+        both.sort_unstable();
+        let all = models * (models - 1) / 2;
+        let (tied_a, tied_both) = (tied(&both, |x| x.0), tied(&both, |x| *x));
+        let mut second: Vec<usize> = both.iter().map(|x| x.1).collect();
+        let discordant = sort_counting_swaps(&mut second);
+        let untied = (all - tied_a, all - tied(&second, |x| *x));
+        let net = (untied.0 + untied.1 + tied_both - all) as f64 - 2.0 * discordant as f64;
         Agreement {
             a,
             b,
-            tau: net as f64 / (untied.0 as f64 * untied.1 as f64).sqrt(),
+            tau: net / (untied.0 as f64 * untied.1 as f64).sqrt(),
             pearson: correlation(&scores[a], &scores[b]),
-            flipped: discordant as f64 / (models * (models - 1) / 2) as f64,
+            flipped: discordant as f64 / all as f64,
             shift: mean(&scores[a]) - mean(&scores[b]),
         }
     };
     let later = |a: usize| (a + 1..scores.len()).map(move |b| (a, b));
     (0..scores.len()).flat_map(later).collect::<Vec<_>>().into_par_iter().map(agreement).collect()
+}
+
+/// The pairs of sorted values that have the same key.
+fn tied<T, K: PartialEq>(sorted: &[T], key: fn(&T) -> K) -> usize {
+    sorted.chunk_by(|x, y| key(x) == key(y)).map(|run| run.len() * (run.len() - 1) / 2).sum()
+}
+
+/// Sorts, and returns the number of pairs that were in the wrong order.
+fn sort_counting_swaps(values: &mut [usize]) -> usize {
+    if values.len() < 2 {
+        return 0;
+    }
+    let (left, right) = values.split_at_mut(values.len() / 2);
+    let within = sort_counting_swaps(left) + sort_counting_swaps(right);
+    let across: usize = left.iter().map(|x| right.partition_point(|y| y < x)).sum();
+    values.sort();
+    within + across
 }
 
 /// One item's mean over the models, under the variants that suit it least and most.

@@ -1,6 +1,7 @@
 //! Comparing the variants of every benchmark, and accounting for what could not be compared.
 
 use super::comparison::{Comparison, analyse};
+use super::effects::Separation;
 use super::grid::{self, Grid};
 use super::regrade::{self, AnswerKey};
 use super::slices;
@@ -9,12 +10,16 @@ use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::words::{count, list, thousands};
 
+/// With more models than this, all pairs are slow to write and too many to read.
+const LARGE_PANEL: usize = 300;
+
 /// [`PipelineOptions`](crate::PipelineOptions), once the answer keys have been read.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Plan {
     pub gold: Vec<AnswerKey>,
     pub thresholds: Vec<f64>,
     pub slice: Option<String>,
+    pub neighbours: Option<usize>,
     pub seed: u64,
 }
 
@@ -51,18 +56,35 @@ pub(crate) fn compare(
         };
         origin.warnings.extend(left_out(&whole, &shared, &group.benchmark));
         let tallies = whole.tallies(&shared, &rows);
+        let separation = Separation::new(&whole);
         drop(whole);
-        let mut comparison = analyse(group.benchmark, &shared, tallies, options.seed, observer)?;
+        let mut comparison =
+            analyse(group.benchmark, &shared, tallies, options.seed, options.neighbours, observer)?;
+        comparison.separation = separation;
         comparison.gaps = slicing.as_ref().map_or(Vec::new(), |s| s.gaps(&shared));
         benchmarks.push(comparison);
     }
     account_for(&single, &disjoint, benchmarks.is_empty(), &mut origin)?;
+    origin.notes.extend(about_pairs(&benchmarks, options.neighbours));
     if let Some(slicing) = slicing {
         let unsliced = benchmarks.iter().filter(|b| b.gaps.is_empty());
         let names: Vec<&String> = unsliced.map(|b| &b.name).collect();
         origin.warnings.extend(slicing.unsliced(&names, benchmarks.len())?);
     }
     Ok(Pipelines { benchmarks, seed: options.seed, origin })
+}
+
+/// A note on which pairs were compared, where that is some, or very many.
+fn about_pairs(benchmarks: &[Comparison], neighbours: Option<usize>) -> Option<String> {
+    let pairs = count(benchmarks.iter().map(|b| b.pairs.compared).sum(), "pair");
+    match neighbours {
+        Some(n) => Some(format!(
+            "ties and shares of flips cover {pairs}: each model with the {n} leaders and its {n} neighbours on each side. Neighbours flip more often than most pairs"
+        )),
+        None => benchmarks.iter().any(|b| b.models.len() > LARGE_PANEL).then(|| {
+            format!("compared all {pairs} of models; --neighbours 10 takes only the leaders and neighbours in rank")
+        }),
+    }
 }
 
 /// A warning on what `shared` leaves out of `whole`, if anything.
@@ -74,7 +96,7 @@ fn left_out(whole: &Grid, shared: &Grid, benchmark: &str) -> Option<String> {
         .collect();
     (!parts.is_empty()).then(|| {
         format!(
-            "{benchmark}: the variants are compared on the {} models and {} that they share. Left out: {}.",
+            "{benchmark}: the variants are compared on the {} models and {} that they share. Left out: {}. pipeline_effects uses them all",
             thousands(shared.models.len()),
             count(shared.items.len(), "item"),
             list(parts, 3),

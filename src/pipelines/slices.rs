@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
-
 use super::grid::{Grid, observed_mean};
 use super::pairs::ROUNDING;
 use crate::data::Records;
 use crate::error::{Error, Result};
-use crate::stats::{mean, variance};
+use crate::means::Estimate;
 use crate::words::list;
 
 /// The name of the other side, when each of many values is compared with all the others.
@@ -138,16 +136,10 @@ impl Slicing {
 /// Welch's (1947) 95% interval for the difference of two slices' means, with items as the units.
 fn welch(line: &[f32], first: &[usize], second: &[usize]) -> Sliced {
     let side = |items: &[usize]| {
-        let scores: Vec<f64> =
-            items.iter().map(|&i| f64::from(line[i])).filter(|x| !x.is_nan()).collect();
-        let n = scores.len() as f64;
-        (mean(&scores), variance(&scores) / n, n - 1.0)
+        Estimate::mean(items.iter().map(|&i| f64::from(line[i])).filter(|x| !x.is_nan()))
     };
-    let ((a, error_a, free_a), (b, error_b, free_b)) = (side(first), side(second));
-    let error = error_a + error_b;
-    let freedom = error * error / (error_a * error_a / free_a + error_b * error_b / free_b);
+    let (a, b) = (side(first), side(second));
     // Slices too small or too uniform to show any variance get no interval.
-    let half =
-        StudentsT::new(0.0, 1.0, freedom).map_or(f64::NAN, |t| t.inverse_cdf(0.975)) * error.sqrt();
-    Sliced { a, b, low: a - b - half, high: a - b + half }
+    let (low, high) = a.minus(b).interval();
+    Sliced { a: a.value, b: b.value, low, high }
 }

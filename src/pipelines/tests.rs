@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::run::{Plan, compare};
-use super::{Comparison, Finding, Status};
+use super::{Comparison, Finding, Pair, Status};
 use crate::data::{Item, Items, Models, Record, Records, Variant};
 use crate::stats::{logistic, stream};
 
@@ -53,6 +53,10 @@ fn records_of(
 
 fn compared(records: Records) -> Comparison {
     compare(records, &Plan::default(), &()).unwrap().benchmarks.remove(0)
+}
+
+fn pairs(comparison: &Comparison) -> Vec<Pair> {
+    comparison.pairs.parts().flatten().collect()
 }
 
 fn named(comparison: &Comparison) -> Vec<String> {
@@ -114,7 +118,7 @@ fn pairs_are_robust_tied_or_flipped() {
     let right =
         |v: usize, m: usize, i: usize| f64::from(i < [[90, 89, 60, 40], [90, 88, 40, 60]][v][m]);
     let run = compared(records_of([2, 4, 100], right));
-    let verdicts: Vec<_> = run.pairs.iter().map(|pair| (pair.status, pair.significant)).collect();
+    let verdicts: Vec<_> = pairs(&run).iter().map(|pair| (pair.status, pair.significant)).collect();
     assert_eq!(verdicts[0], (Status::Tied, false));
     assert_eq!(verdicts[1..5], [(Status::Robust, false); 4]);
     assert_eq!(verdicts[5], (Status::Flipped, true));
@@ -125,7 +129,7 @@ fn pairs_are_robust_tied_or_flipped() {
 fn blocks_keep_the_width_of_the_interval() {
     let run = compared(simulate([2, 2, 20_000], 0.0, 2, |_, _, _| 0.5));
     let exact = 2.0 * 1.96 * (0.25_f64 / 20_000.0).sqrt();
-    assert!(((run.pairs[0].high - run.pairs[0].low) / exact - 1.0).abs() < 0.1);
+    assert!(((pairs(&run)[0].high - pairs(&run)[0].low) / exact - 1.0).abs() < 0.1);
 }
 
 #[test]
@@ -158,7 +162,10 @@ fn the_order_of_the_input_does_not_matter() {
     turned.rows.reverse();
     turned.items.list.reverse();
     turned.rows.iter_mut().for_each(|row| row.item = 59 - row.item);
-    assert_eq!(format!("{:?}", compared(records).pairs), format!("{:?}", compared(turned).pairs));
+    assert_eq!(
+        format!("{:?}", pairs(&compared(records))),
+        format!("{:?}", pairs(&compared(turned)))
+    );
 }
 
 #[test]
@@ -168,6 +175,41 @@ fn degenerate_input_is_summarised_without_nan() {
     for (score, items) in scores.into_iter().flat_map(|s| [(s, 1), (s, 7)]) {
         let all = compare(records_of([2, 2, items], score), &Plan::default(), &()).unwrap();
         assert!(!all.summary().contains("NaN"), "{}", all.summary());
-        assert!(all.benchmarks[0].findings.is_empty() && !all.benchmarks[0].pairs[0].significant);
+        assert!(all.benchmarks[0].findings.is_empty() && all.benchmarks[0].pairs.significant == 0);
     }
+}
+
+#[test]
+fn streamed_pairs_agree_with_their_totals_and_with_the_neighbours() {
+    let records = simulate([2, 210, 30], 1.0, 4, |_, _, p| p);
+    let run = compared(records.clone());
+    let all = pairs(&run);
+    assert_eq!((all.len(), run.pairs.compared), (210 * 209 / 2, 210 * 209 / 2));
+    assert_eq!(all.iter().filter(|pair| pair.status == Status::Flipped).count(), run.pairs.flipped);
+    let tied = all.iter().filter(|pair| pair.low <= 1e-6 && pair.high >= -1e-6).count();
+    assert_eq!(2 * tied, run.leaderboard.iter().map(|standing| standing.ties).sum::<usize>());
+
+    let plan = Plan { neighbours: Some(3), ..Plan::default() };
+    let some = pairs(&compare(records, &plan, &()).unwrap().benchmarks[0]);
+    // Three leaders meet everyone, and the other 207 meet the next three.
+    assert_eq!(some.len(), 209 + 208 + 207 + (3 * 207 - 6));
+    let same = |pair: &Pair| &all[all.partition_point(|p| (p.a, p.b) < (pair.a, pair.b))];
+    assert!(some.iter().all(|pair| format!("{pair:?}") == format!("{:?}", same(pair))));
+}
+
+#[test]
+fn variants_that_not_every_model_ran_are_told_from_their_models() {
+    // Model m ran only variants m / 4 and the next, and the later models are the stronger.
+    let score = |v: usize, m: usize, i: usize| match v.checked_sub(m / 4) {
+        Some(0 | 1) => 0.1 + 0.03 * m as f64 + [0.1, 0.0, 0.06, 0.02][v] + 0.2 * (i % 2) as f64,
+        _ => f64::NAN,
+    };
+    let run = compared(records_of([4, 12, 10], score));
+    let found = &run.separation.variants;
+    let names: Vec<&str> = found.iter().map(|level| level.name.as_str()).collect();
+    assert_eq!((run.models.len(), run.separation.models.len()), (4, 12));
+    assert_eq!(names, ["v0", "v2", "v3", "v1"]);
+    assert!(
+        (found[0].effect.value - 0.055).abs() < 0.005 && found.iter().all(|level| level.linked)
+    );
 }

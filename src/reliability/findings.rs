@@ -19,12 +19,6 @@ pub(crate) struct Finding {
 /// One reason to doubt a score. Benchmarks and models are indices.
 #[derive(Clone, Debug)]
 pub(crate) enum Concern {
-    /// Far above what the other benchmarks predict.
-    Surprising {
-        benchmark: usize,
-        model: usize,
-        expected: f64,
-    },
     /// The items that it answered are easier or harder than a random draw of as many could be.
     Selective {
         benchmark: usize,
@@ -56,14 +50,6 @@ fn finding(mut cases: Weighed) -> Option<Finding> {
     cases.sort_by(|a, b| b.0.total_cmp(&a.0));
     let cases: Vec<Concern> = cases.into_iter().map(|(_, case)| case).collect();
     (!cases.is_empty()).then_some(Finding { cases })
-}
-
-fn surprising((benchmark, b): (usize, &Benchmark)) -> Weighed {
-    let case = |(model, _): (usize, &ModelScore)| {
-        let surprise = b.surprises[model].filter(|s| s.flagged)?;
-        Some((surprise.z, Concern::Surprising { benchmark, model, expected: surprise.expected }))
-    };
-    b.scores.answered().filter_map(case).collect()
 }
 
 fn selective((benchmark, b): (usize, &Benchmark)) -> Weighed {
@@ -104,14 +90,8 @@ impl Reliability {
         let each = |of: fn((usize, &Benchmark)) -> Weighed| {
             self.benchmarks.iter().enumerate().flat_map(of).collect()
         };
-        let all = [
-            each(surprising),
-            each(selective),
-            each(noisy),
-            each(saturated),
-            self.steadily_bad(),
-            each(uneven),
-        ];
+        let all =
+            [each(selective), each(noisy), each(saturated), self.steadily_bad(), each(uneven)];
         all.into_iter().filter_map(finding).collect()
     }
 

@@ -1,11 +1,12 @@
 //! How far each benchmark score can be trusted: its precision, its steadiness and its coverage.
 
-mod familiarity;
+mod clustering;
 mod findings;
 mod information;
 mod scores;
 mod sets;
 mod spread;
+mod subjects;
 #[cfg(test)]
 mod tests;
 
@@ -13,9 +14,10 @@ use rayon::prelude::*;
 
 use crate::data::{Group, Suite};
 use crate::error::Result;
+use crate::expectation::{self, Column, Link, Surprise, Tally, Unexpected};
 use crate::irt::Fit;
+use crate::means::Clusters;
 use crate::observer::Observer;
-pub(crate) use familiarity::Surprise;
 pub(crate) use findings::{Concern, Finding};
 pub(crate) use information::Curve;
 pub(crate) use scores::{ModelScore, Scale, Scores};
@@ -29,6 +31,7 @@ const Z: f64 = 1.959_964;
 pub(crate) struct ReliabilityOptions {
     /// The item column that names the score sets. Without it: subsets, or else seeded splits.
     pub sets: Option<String>,
+    pub clusters: Clusters,
     pub seed: u64,
 }
 
@@ -69,7 +72,7 @@ pub(crate) fn assess(
     let plan = sets::Plan::new(suite, options)?;
     let item_means: Vec<(usize, f64)> =
         (0..suite.items.len()).into_par_iter().map(|i| suite.matrix.item_mean(i)).collect();
-    let inputs = Inputs { suite, fit, item_means };
+    let inputs = Inputs { suite, fit, item_means, clusters: &options.clusters };
     let runs = scores::runs(suite, &groups);
     let one = |(group, runs): (&Group, Vec<scores::Runs>)| {
         observer.step("measuring reliability")?;
@@ -87,21 +90,54 @@ pub(crate) fn assess(
         })
     };
     let mut benchmarks = groups.par_iter().zip(runs).map(one).collect::<Result<Vec<_>>>()?;
-    let surprises = familiarity::surprises(&benchmarks);
+    let columns =
+        groups.par_iter().zip(&benchmarks).map(|(g, b)| inputs.column(&g.items, &b.scores));
+    let models = suite.models.len();
+    let surprises = expectation::surprises(&columns.collect::<Vec<_>>(), models, 0..models);
     benchmarks.iter_mut().zip(surprises).for_each(|(benchmark, own)| benchmark.surprises = own);
     let across = plan.across(&groups).map(|sets| Spread::new(&inputs, sets, 1));
     Ok(Reliability { models: suite.models.names.clone(), benchmarks, across })
+}
+
+impl Reliability {
+    /// The scores that are far from what their models' other results predict.
+    pub fn unexpected(&self) -> Vec<Unexpected> {
+        expectation::unexpected(self.benchmarks.iter().flat_map(|b| {
+            self.models.iter().zip(&b.surprises).map(|(model, &own)| (&**model, &*b.name, own))
+        }))
+    }
 }
 
 /// The inputs that every step shares.
 struct Inputs<'a> {
     suite: &'a Suite,
     fit: &'a Fit,
+    clusters: &'a Clusters,
     /// Each item's number of answers and mean score.
     item_means: Vec<(usize, f64)>,
 }
 
 impl Inputs<'_> {
+    /// One benchmark's scores, each with the pattern of its answers.
+    fn column(&self, items: &[usize], scores: &Scores) -> Column {
+        let (scale, mut tallies) = (scores.scale, vec![Tally::default(); scores.models.len()]);
+        for &i in items {
+            let bin = Tally::bin(scale.unit(self.item_means[i].1));
+            self.suite
+                .matrix
+                .item(i)
+                .for_each(|(m, cell)| tallies[m].add(bin, scale.unit(cell.score.into())));
+        }
+        // No allowance for easy or hard items lifts a model that earned nothing.
+        let score = |m: &ModelScore| if m.score <= scale.floor { m.score } else { m.adjusted };
+        Column {
+            link: Link::of_items(scale.floor, scale.span, items.len()),
+            scores: scores.models.iter().map(score).collect(),
+            answers: scores.models.iter().map(|model| Some(model.n)).collect(),
+            patterns: tallies.iter().map(Tally::pattern).collect(),
+        }
+    }
+
     /// The scale that holds every possible score of `items`.
     fn scale(&self, items: impl IntoIterator<Item = usize>) -> Scale {
         let ranges = items.into_iter().map(|i| self.fit.parameters.shapes[i].range());

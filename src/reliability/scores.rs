@@ -1,5 +1,6 @@
 //! What the raw scores of one benchmark say: intervals, alpha, tiers, saturation and repeatability.
 
+use super::clustering::{Inflation, inflations};
 use super::{Inputs, Z, quantile_of};
 use crate::data::{Group, Suite};
 use crate::stats::{mean, variance};
@@ -147,12 +148,18 @@ impl Scores {
             0 => f64::NAN,
             _ => present.iter().map(|s| s.residual_square).sum::<f64>() / freedom as f64,
         };
-        let error = mean(&present.iter().map(|s| residual / s.n as f64).collect::<Vec<_>>());
+        let centres: Vec<[f64; 2]> =
+            sums.iter().map(|s| [s.score / s.n as f64, s.effect]).collect();
+        let inflations = inflations(inputs, items, &centres, scale.span);
+        let errors = sums.iter().zip(&inflations).filter(|(s, _)| s.n > 0);
+        let error =
+            mean(&errors.map(|(s, by)| by.paired * residual / s.n as f64).collect::<Vec<_>>());
         let between = variance(&present.iter().map(|s| s.effect).collect::<Vec<_>>());
         let alpha = if between > 1e-18 { 1.0 - error / between } else { f64::NAN };
         let centre = mean(&item_means);
-        let score = |(s, runs)| model_score(s, runs, scale, centre, present.len());
-        let mut models: Vec<ModelScore> = sums.iter().zip(runs).map(score).collect();
+        let score = |((s, runs), by)| model_score(s, runs, by, scale, centre, present.len());
+        let mut models: Vec<ModelScore> =
+            sums.iter().zip(runs).zip(inflations).map(score).collect();
         let varied = items.iter().filter(|&&i| !inputs.suite.matrix.is_constant(i)).count();
         Self {
             scale,
@@ -160,7 +167,7 @@ impl Scores {
             sem: error.sqrt(),
             tiers: assign_tiers(&mut models, alpha),
             discriminating_share: varied as f64 / items.len() as f64,
-            saturation: scale.unit(best_quarter(&models)),
+            saturation: scale.unit(best_quarter(&models, items.len(), residual, between - error)),
             item_sd: variance(&item_means).sqrt(),
             models,
         }
@@ -176,11 +183,18 @@ impl Scores {
     }
 }
 
-fn model_score(s: &Sums, runs: &Runs, scale: Scale, centre: f64, models: usize) -> ModelScore {
+fn model_score(
+    s: &Sums,
+    runs: &Runs,
+    by: Inflation,
+    scale: Scale,
+    centre: f64,
+    models: usize,
+) -> ModelScore {
     let n = s.n as f64;
     let score = s.score / n;
     let squares = (s.square - score * s.score).max(0.0);
-    let (low, high) = wilson(scale.unit(score), squares / scale.span.powi(2), n);
+    let (low, high) = wilson(scale.unit(score), squares / scale.span.powi(2), n, by.score);
     // Item effects absorb part of each residual. Near the ceiling they add noise instead, and the
     // model's own variance is the better bound. One answer's worth keeps a perfect score uncertain.
     let residual = s.residual_square * models as f64 / (models as f64 - 1.0);
@@ -191,7 +205,7 @@ fn model_score(s: &Sums, runs: &Runs, scale: Scale, centre: f64, models: usize) 
         low: scale.raw(low),
         high: scale.raw(high),
         adjusted: if s.n > 0 { centre + s.effect } else { f64::NAN },
-        paired_se: (squares.min(residual) + 0.25 * scale.span.powi(2)).sqrt() / n,
+        paired_se: (by.paired * (squares.min(residual) + 0.25 * scale.span.powi(2))).sqrt() / n,
         tier: None,
         run_sd: (between_runs / n).sqrt(),
         run_agreement: 1.0 - 2.0 * between_runs / scale.span.powi(2),
@@ -199,11 +213,12 @@ fn model_score(s: &Sums, runs: &Runs, scale: Scale, centre: f64, models: usize) 
 }
 
 /// Wilson's (1927) interval for a mean `p` of `n` scores in [0, 1] with this sum of squares about it.
-/// Fractional scores vary less than 0/1 ones, so they count as proportionally more trials.
-fn wilson(p: f64, squares: f64, n: f64) -> (f64, f64) {
+/// Fractional scores vary less than 0/1 ones, so they count as proportionally more trials, and
+/// clustered ones as fewer.
+fn wilson(p: f64, squares: f64, n: f64, inflation: f64) -> (f64, f64) {
     let binary = p * (1.0 - p);
     let dispersion = if binary > 1e-12 { (squares / binary + 1.0) / (n + 1.0) } else { 1.0 };
-    let k = Z * Z * dispersion / n;
+    let k = Z * Z * inflation * dispersion / n;
     let half = (k * binary + k * k / 4.0).sqrt();
     let bound = |side: f64| ((p + k / 2.0 + side * half) / (1.0 + k)).clamp(0.0, 1.0);
     (bound(-1.0), bound(1.0))
@@ -226,8 +241,18 @@ fn assign_tiers(models: &mut [ModelScore], alpha: f64) -> usize {
     tiers
 }
 
-fn best_quarter(models: &[ModelScore]) -> f64 {
-    let scores = || models.iter().filter(|m| m.n > 0).map(|m| m.score);
-    let cut = quantile_of(scores(), 0.75);
-    mean(&scores().filter(|&score| score >= cut).collect::<Vec<_>>())
+/// The mean score of the best quarter of the models on all `items`. The part that a model did not
+/// answer is predicted from its score, shrunk by its reliability (Kelley 1947): or else the luckiest
+/// of many short runs would look like a ceiling. `noise` is the variance of an answer, and `signal`
+/// that of the models' true scores.
+fn best_quarter(models: &[ModelScore], items: usize, noise: f64, signal: f64) -> f64 {
+    let present = || models.iter().filter(|m| m.n > 0);
+    let answers: usize = present().map(|m| m.n).sum();
+    let centre = present().map(|m| m.score * m.n as f64).sum::<f64>() / answers as f64;
+    let full = |m: &ModelScore| {
+        let reliability = (signal / (signal.max(0.0) + noise / m.n as f64)).max(0.0);
+        m.score - (1.0 - m.n as f64 / items as f64) * (1.0 - reliability) * (m.score - centre)
+    };
+    let cut = quantile_of(present().map(full), 0.75);
+    mean(&present().map(full).filter(|&score| score >= cut).collect::<Vec<_>>())
 }

@@ -6,6 +6,7 @@ use rand_distr::StandardNormal;
 
 use super::*;
 use crate::data::{Item, Items, Matrix, Models, Repeated};
+use crate::expectation::Cause;
 use crate::irt::{Gaussians, Parameters, Shape};
 use crate::report::{Column, Table, reliability as report};
 use crate::stats::{logistic, mix, stream};
@@ -103,31 +104,84 @@ fn classical_figures_match_r() {
 
 #[test]
 fn clean_suites_draw_no_findings() {
-    let mut alarms = Vec::new();
+    let (mut alarms, mut unexpected) = (Vec::new(), Vec::new());
     for seed in 0..120 {
         let (models, each) = [(12, 200), (30, 60), (60, 300), (150, 100)][seed as usize % 4];
         let gap = |m: usize, i: usize| seed % 3 == 0 && mix(m as u64, i as u64).is_multiple_of(5);
         let data = simulate(models, each, seed, |m, i, p| if gap(m, i) { f64::NAN } else { p });
-        alarms.extend(concerns(&assessed(&data)).into_iter().map(|concern| (seed, concern)));
+        let found = assessed(&data);
+        unexpected.extend(
+            found
+                .unexpected()
+                .iter()
+                .map(|one| (seed, one.surprise.score, one.surprise.expected, one.surprise.z)),
+        );
+        alarms.extend(concerns(&found).into_iter().map(|concern| (seed, concern)));
     }
-    println!("{alarms:#?}");
-    assert!(alarms.len() <= 3, "{alarms:#?}");
+    println!("{alarms:?}\n{unexpected:?}");
+    assert!(alarms.len() + unexpected.len() <= 3);
 }
 
 #[test]
-fn a_model_that_saw_most_of_one_benchmark_is_named() {
-    let named = |&seed: &u64| {
-        let seen = |m, i| m == 0 && i / 200 == 1 && i % 10 < 6;
-        let found = assessed(&simulate(40, 200, seed, |m, i, p| if seen(m, i) { 1.0 } else { p }));
-        matches!(concerns(&found)[..], [Concern::Surprising { benchmark: 1, model: 0, .. }, ..])
+fn a_planted_rise_or_fall_is_named_with_its_cause_and_nothing_else() {
+    type Fault = fn(usize, f64) -> f64;
+    let faults: [(Fault, &str, Cause); 3] = [
+        (|i, p| if i % 10 < 6 { 1.0 } else { p }, "above_expected", Cause::Familiarity),
+        (|i, p| if i % 10 < 6 { 0.15 } else { p }, "below_expected", Cause::WithheldEffort),
+        (|_, _| 0.0, "below_expected", Cause::BrokenScoring),
+    ];
+    for (fault, code, cause) in faults {
+        let found = |seed: u64| {
+            let plant = |m, i, p| if m == 0 && i / 400 == 1 { fault(i, p) } else { p };
+            match &assessed(&simulate(40, 400, seed, plant)).unexpected()[..] {
+                [only]
+                    if (&*only.model, &*only.benchmark, only.surprise.code())
+                        == ("m0", "b1", code) =>
+                {
+                    only.surprise.cause
+                }
+                _ => None,
+            }
+        };
+        let causes: Vec<Cause> = (0..20).filter_map(found).collect();
+        let explained = causes.iter().filter(|&&own| own == cause).count();
+        println!("{cause:?}: named in {} of 20, explained in {explained}", causes.len());
+        assert!(causes.len() >= 18 && explained >= 15);
+    }
+}
+
+#[test]
+fn a_panel_of_lucky_short_runs_is_not_saturated() {
+    let sparse = |m: usize, i: usize, p| {
+        if mix(m as u64, i as u64).is_multiple_of(100) { p } else { f64::NAN }
     };
-    assert!((0..20).filter(named).count() >= 18);
+    let found = assessed(&simulate(600, 100, 7, sparse));
+    assert!(found.benchmarks.iter().all(|b| b.scores.saturation < 0.85));
+    let easy = assessed(&simulate(600, 100, 7, |m, i, _| sparse(m, i, 0.99)));
+    assert!(easy.benchmarks.iter().all(|b| b.scores.is_saturated()));
+}
+
+#[test]
+fn copies_in_one_cluster_count_as_one_item() {
+    let (mut suite, fit) = tiny(8, 300, Shape::Logistic, |m, i| patterned(m, i / 3));
+    let values = (0..300).map(|i| (i / 3).to_string()).collect();
+    suite.items.attributes.push(crate::data::Attribute { name: "prompt".into(), values });
+    let clusters = Clusters::new(&suite.items, Some("prompt")).unwrap();
+    let clustered =
+        assess(&suite, &fit, &ReliabilityOptions { clusters, ..Default::default() }, &());
+    let single = assessed(&tiny(8, 100, Shape::Logistic, patterned));
+    let (clustered, single) =
+        (&clustered.unwrap().benchmarks[0].scores, &single.benchmarks[0].scores);
+    for (a, b) in clustered.models.iter().zip(&single.models) {
+        assert!(((a.high - a.low) / (b.high - b.low) - 1.0).abs() < 0.06);
+    }
+    assert!(clustered.tiers <= single.tiers && (clustered.alpha - single.alpha).abs() < 0.01);
 }
 
 #[test]
 fn contaminated_models_do_not_hide_each_other() {
     let found = assessed(&simulate(60, 200, 1, |m, i, p| if m < 4 && i >= 600 { 0.98 } else { p }));
-    assert!(found.benchmarks[3].surprises[0].unwrap().flagged);
+    assert!(found.benchmarks[3].surprises[0].unwrap().cause.is_some());
 }
 
 #[test]
@@ -213,7 +267,12 @@ fn degenerate_benchmarks_still_make_tables() {
 fn sets_may_be_whole_benchmarks_but_must_exist() {
     let (suite, fit) = simulate(10, 20, 6, |_, _, p| p);
     let with = |name: &str| {
-        assess(&suite, &fit, &ReliabilityOptions { sets: Some(name.into()), seed: 0 }, &())
+        assess(
+            &suite,
+            &fit,
+            &ReliabilityOptions { sets: Some(name.into()), ..Default::default() },
+            &(),
+        )
     };
     assert_eq!(with("benchmark").unwrap().across.unwrap().names.len(), 4);
     assert!(with("topic").unwrap_err().to_string().contains("no column \"topic\""));

@@ -37,6 +37,7 @@ impl Audit {
         tables.extend(reliability::tables(&self.reliability, &self.suite));
         tables.extend(self.fit.tables());
         tables.extend(diagnostics::tables(&self.analysis, &self.fit));
+        tables.extend(super::effects::tables(&self.effects, self.suite.models()));
         tables.push(("findings", findings_table(self.worded())));
         tables
     }

@@ -32,20 +32,22 @@ impl Audit {
             );
         }
         out += &format!("\n{}", self.verdict_table());
-        if !self.findings.is_empty() {
+        let findings = self.worded();
+        if !findings.is_empty() {
             out += "\nFindings\n";
         }
-        for (k, finding) in self.worded().iter().take(MOST_FINDINGS).enumerate() {
+        for (k, finding) in findings.iter().take(MOST_FINDINGS).enumerate() {
             out += &paragraph(
                 &format!("  {}. ", k + 1),
                 &format!("{} {}", finding.text, finding.advice),
             );
         }
-        if self.findings.len() > MOST_FINDINGS {
-            out +=
-                &format!("  ... and {} more in the report.\n", self.findings.len() - MOST_FINDINGS);
+        if findings.len() > MOST_FINDINGS {
+            out += &format!("  ... and {} more in the report.\n", findings.len() - MOST_FINDINGS);
         }
-        out + "\n" + &super::diagnostics::summary(&self.analysis, &self.fit)
+        out + "\n"
+            + &super::effects::summary(&self.effects)
+            + &super::diagnostics::summary(&self.analysis, &self.fit)
     }
 
     /// Worst first; under a benchmark, the subsets that measure something else.

@@ -6,6 +6,7 @@ use crate::data::Suite;
 use crate::irt::Fit;
 use crate::pipelines::Pipelines;
 use crate::validation::Validation;
+use crate::versus::Versus;
 
 macro_rules! notes {
     ($($result:ty => $($origin:ident).+),+) => {$(
@@ -20,5 +21,6 @@ macro_rules! notes {
 
 notes!(
     Suite => origin, Fit => origin, Audit => fit.origin, Validation => origin, Pipelines => origin,
-    ShortForm => fit.origin, Scores => origin, NextItems => origin, Replay => origin
+    ShortForm => fit.origin, Scores => origin, NextItems => origin, Replay => origin,
+    Versus => origin
 );

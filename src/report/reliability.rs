@@ -2,7 +2,8 @@
 
 use super::Table;
 use crate::data::Suite;
-use crate::reliability::{Benchmark, ModelScore, ModelSpread, Reliability, Spread, Surprise};
+use crate::expectation::Surprise;
+use crate::reliability::{Benchmark, ModelScore, ModelSpread, Reliability, Spread};
 
 /// Every reliability table, with the stem of its file name.
 pub(crate) fn tables(reliability: &Reliability, suite: &Suite) -> Vec<(&'static str, Table)> {
@@ -51,6 +52,8 @@ struct Row<'a> {
     benchmark: &'a str,
     sets: &'a Spread,
     score: Option<&'a ModelScore>,
+    /// What makes its steadiness beside the point, if anything.
+    overriding: &'static str,
 }
 
 impl<'a> Row<'a> {
@@ -60,6 +63,7 @@ impl<'a> Row<'a> {
 
     fn pattern(&self) -> &'static str {
         match self.spread() {
+            _ if !self.overriding.is_empty() => self.overriding,
             None => "",
             Some(s) if s.stable_but_low => "stable_but_low",
             Some(s) if s.content_sensitive => "content_sensitive",
@@ -75,15 +79,35 @@ impl<'a> Row<'a> {
     }
 }
 
+fn overriding(b: &Benchmark, model: usize) -> &'static str {
+    match b.surprises[model] {
+        Some(surprise) if surprise.cause.is_some() && surprise.z < 0.0 => surprise.code(),
+        _ if b.scores.models[model].score <= b.scores.scale.floor => "no_credit",
+        _ => "",
+    }
+}
+
 fn models(reliability: &Reliability, suite: &Suite) -> Table {
     let mut rows = Vec::new();
     for model in 0..suite.models.len() {
         for b in reliability.benchmarks.iter().filter(|b| b.scores.models[model].n > 0) {
             let score = Some(&b.scores.models[model]);
-            rows.push(Row { model, benchmark: &b.name, sets: &b.spread, score });
+            rows.push(Row {
+                model,
+                benchmark: &b.name,
+                sets: &b.spread,
+                score,
+                overriding: overriding(b, model),
+            });
         }
         let across = reliability.across.iter();
-        rows.extend(across.map(|sets| Row { model, benchmark: "", sets, score: None }));
+        rows.extend(across.map(|sets| Row {
+            model,
+            benchmark: "",
+            sets,
+            score: None,
+            overriding: "",
+        }));
     }
     let each = || rows.iter();
     let spread =
@@ -129,8 +153,6 @@ pub(crate) fn headline_columns(
 ) {
     let each = || rows.iter().map(|&(m, b)| (m, &reliability.benchmarks[b]));
     let score = |get: fn(&ModelScore) -> f64| each().map(move |(m, b)| get(&b.scores.models[m]));
-    let surprise =
-        |get: fn(Surprise) -> f64| each().map(move |(m, b)| b.surprises[m].map_or(f64::NAN, get));
     table
         .number("score_low", score(|s| s.low))
         .number("score_high", score(|s| s.high))
@@ -140,8 +162,21 @@ pub(crate) fn headline_columns(
         .number("largest_subset_share", each().map(|(_, b)| b.largest_subset_share))
         .number("discriminating_share", each().map(|(_, b)| b.scores.discriminating_share))
         .boolean("saturated", each().map(|(_, b)| b.scores.is_saturated()))
-        .number("run_agreement", score(|s| s.run_agreement))
-        .number("expected_score", surprise(|s| s.expected))
-        .number("excess_z", surprise(|s| s.z))
-        .boolean("check_familiarity", each().map(|(m, b)| b.surprises[m].map(|s| s.flagged)));
+        .number("run_agreement", score(|s| s.run_agreement));
+    let surprises: Vec<_> = each().map(|(m, b)| b.surprises[m]).collect();
+    expectation_columns(table, &surprises);
+}
+
+/// Appends how each row's score stands against the one that its model's other results predict.
+pub(crate) fn expectation_columns(table: &mut Table, surprises: &[Option<Surprise>]) {
+    let each = || surprises.iter().copied();
+    table
+        .number("expected_score", each().map(|s| s.map_or(f64::NAN, |s| s.expected)))
+        .number("excess_z", each().map(|s| s.map_or(f64::NAN, |s| s.z)))
+        .boolean("check_familiarity", each().map(|s| s.map(|s| s.cause.is_some() && s.z > 0.0)))
+        .text("finding", each().map(|s| s.map_or("", |s| s.code())))
+        .text(
+            "answers_fit",
+            each().map(|s| s.and_then(|s| s.cause).map_or("", |cause| cause.name())),
+        );
 }

@@ -112,6 +112,14 @@ finding_kinds! {
 
     /// A model scores far above what its other results predict.
     AboveExpected = "above_expected",
+    /// A model scores far below what its other results predict.
+    BelowExpected = "below_expected",
+    /// Much of a score goes with a column of the model table, beyond general ability.
+    FollowsModelFact = "follows_model_fact",
+    /// Columns of the model table repeat each other.
+    InseparableColumns = "inseparable_columns",
+    /// Values of two columns occur only together, such as a scaffold that only one model used.
+    InseparableLevels = "inseparable_levels",
     /// A model answered only an easy, or only a hard, part of a benchmark.
     UnrepresentativeItems = "unrepresentative_items",
     /// A benchmark has too few good items to rank these models.

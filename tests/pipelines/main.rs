@@ -1,11 +1,13 @@
-//! `mirtle pipelines` and the reliability checks, driven as a user would.
+//! `mirtle pipelines`, `versus`, and the checks on scores, driven as a user would.
 
 #[path = "../common/mod.rs"]
 mod common;
+mod models;
 mod real;
 mod regrading;
 mod reliability;
 mod variants;
+mod versus;
 
 use common::{Row, Sandbox};
 

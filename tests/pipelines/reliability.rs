@@ -19,8 +19,8 @@ fn a_contaminated_and_a_steadily_bad_model_are_named() {
     responses += &line("seen", &|i| if seen(i) { "1".into() } else { average[i].clone() });
     responses += &line("bad", &|i| u8::from(i % 97 == 0).to_string());
     sandbox.write("r.csv", responses);
-    let run = sandbox.ok(&["audit", "r.csv", "--items", "s/items.csv", "--out", "a"]);
-    assert!(run.stdout.contains("familiarity"), "{}", run.stdout);
+    sandbox.ok(&["audit", "r.csv", "--items", "s/items.csv", "--out", "a"]);
+    row(&sandbox.rows("a/findings.csv"), &[("finding", "above_expected"), ("model", "seen")]);
     let scores = sandbox.rows("a/model_scores.csv");
     let flagged = row(&scores, &[("check_familiarity", "true")]);
     assert_eq!((flagged.text("model"), flagged.text("benchmark")), ("seen", leaked));

@@ -37,6 +37,8 @@ pub(crate) enum Obstacle {
     },
     /// The moments' covariance is singular.
     CopiedItems,
+    /// The column's dates could have the day or the month first.
+    AmbiguousDates(String),
     /// No value of the column has `fewest` models on both sides.
     SmallGroups {
         column: String,

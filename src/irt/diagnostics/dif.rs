@@ -10,6 +10,7 @@ use super::caveat::{Allowed, Caveat, Obstacle};
 use super::items::Response;
 use super::tails::{adjusted, cautious_logit, surprise};
 use crate::data::Suite;
+use crate::facts::Fact;
 use crate::irt::{Parameters, Shape};
 
 /// The fewest models on either side of a comparison.
@@ -197,12 +198,35 @@ fn numbered<'a>(names: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, usize
     numbers
 }
 
+/// Each model's group: its category, or for a number or a date, its side of the median.
+fn groups_of(column: &str, cells: &[String]) -> Allowed<Vec<String>> {
+    let fact = Fact::parse(column, cells).or(Err(Obstacle::AmbiguousDates(column.into())))?;
+    Ok(match fact {
+        Fact::Category { levels, codes } => codes
+            .iter()
+            .map(|code| code.map_or(String::new(), |code| levels[code].clone()))
+            .collect(),
+        Fact::Quantity { values, .. } => {
+            let mut order: Vec<usize> = (0..cells.len()).filter(|&m| !values[m].is_nan()).collect();
+            order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+            let rises = (1..order.len()).filter(|&k| values[order[k - 1]] < values[order[k]]);
+            let cut = rises.min_by_key(|&k| (2 * k).abs_diff(order.len())).unwrap_or(order.len());
+            let mut groups = vec![String::new(); cells.len()];
+            for (k, &m) in order.iter().enumerate() {
+                let side = if k < cut { "up to" } else { "above" };
+                groups[m] = format!("{side} {}", cells[order[cut - 1]].trim());
+            }
+            groups
+        }
+    })
+}
+
 /// The score test for adding a group indicator to the regression of each item on the estimated
 /// traits (uniform DIF; Swaminathan and Rogers 1990), with one false discovery rate over all items
 /// and groups. Unless the groups are the families, each family may shift each item at random, and
 /// a group must differ by more than its families would by chance.
 pub(super) fn test(suite: &Suite, parameters: &Parameters, column: &str) -> Allowed<Dif> {
-    let values = suite.models.column(column).unwrap_or_default();
+    let values = groups_of(column, suite.models.column(column).unwrap_or_default())?;
     let names = numbered(values.iter().map(String::as_str).filter(|value| !value.is_empty()));
     let families = suite.models.families();
     let clusters = numbered(families.iter().copied());

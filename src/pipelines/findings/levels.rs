@@ -1,5 +1,6 @@
 //! Findings about the level of scores: graders that pass too much or too little, and models that fall.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use super::chance::{critical, self_normalised};
@@ -24,6 +25,8 @@ pub(super) struct Levels<'a> {
     sound: Vec<usize>,
     /// The (variant, model) of each fall, which is no evidence that another variant is lenient.
     fallen: BTreeSet<(usize, usize)>,
+    /// By variant and usual variant: each of [`Self::changes`] over the models, sorted.
+    sorted: Vec<OnceCell<[Vec<f64>; 4]>>,
 }
 
 /// The middle of `choices` by `key`; of two middles, the higher. Negate the key for the lower.
@@ -37,7 +40,14 @@ impl<'a> Levels<'a> {
     pub fn new(grid: &'a Grid, raw: &'a [Vec<f64>], sound: Vec<usize>) -> Self {
         let scores =
             raw.iter().map(|under| under.iter().map(|&s| grid.unit(s)).collect()).collect();
-        Self { grid, raw, scores, sound, fallen: BTreeSet::new() }
+        Self {
+            grid,
+            raw,
+            scores,
+            sound,
+            fallen: BTreeSet::new(),
+            sorted: vec![OnceCell::new(); raw.len().pow(2)],
+        }
     }
 
     pub fn find(mut self) -> Vec<Finding> {
@@ -125,18 +135,42 @@ impl<'a> Levels<'a> {
         )
     }
 
+    fn bounded(&self, v: usize, m: usize) -> f64 {
+        self.scores[v][m].clamp(0.01, 0.99)
+    }
+
+    /// How a model fares under `v` beside `usual`: the shift of its logit, minus the ratio of its
+    /// errors, its loss, and the change of its raw score.
+    fn changes(&self, v: usize, usual: usize, m: usize) -> [f64; 4] {
+        let (now, before) = (self.bounded(v, m), self.bounded(usual, m));
+        let loss = self.scores[usual][m] - self.scores[v][m];
+        [
+            logit(now) - logit(before),
+            -(1.0 - now) / (1.0 - before),
+            loss,
+            self.raw[v][m] - self.raw[usual][m],
+        ]
+    }
+
+    /// The middle of each of those over the models other than `m`; of two middles, the higher.
+    fn typical_changes(&self, v: usize, usual: usize, m: usize) -> [f64; 4] {
+        let sorted = self.sorted[v * self.scores.len() + usual].get_or_init(|| {
+            std::array::from_fn(|k| {
+                let mut all: Vec<f64> =
+                    self.models().map(|o| self.changes(v, usual, o)[k]).collect();
+                all.sort_by(f64::total_cmp);
+                all
+            })
+        });
+        let (own, at) = (self.changes(v, usual, m), (self.models().len() - 1) / 2);
+        std::array::from_fn(|k| sorted[k][at + usize::from(own[k] <= sorted[k][at])])
+    }
+
     /// What model `m` would score under `v` had it lost only what the other models lose from `usual`.
     /// A stricter variant may shift logits or multiply errors; the model gets the benefit of the doubt.
     fn expected(&self, v: usize, usual: usize, m: usize) -> f64 {
-        let bounded = |v: usize, m: usize| self.scores[v][m].clamp(0.01, 0.99);
-        let shift = |o: usize| logit(bounded(v, o)) - logit(bounded(usual, o));
-        let ratio = |o: usize| (1.0 - bounded(v, o)) / (1.0 - bounded(usual, o));
-        let rest = || self.models().filter(|&other| other != m);
-        let shift = middle(rest(), shift).map_or(0.0, shift);
-        let ratio = middle(rest(), |o| -ratio(o)).map_or(1.0, ratio);
-        let loss = |o: usize| self.scores[usual][o] - self.scores[v][o];
-        let loss = middle(rest(), loss).map_or(0.0, loss);
-        let own = bounded(usual, m);
+        let [shift, ratio, loss, _] = self.typical_changes(v, usual, m);
+        let (ratio, own) = (-ratio, self.bounded(usual, m));
         let predicted = logistic(logit(own) + shift).min(1.0 - ratio * (1.0 - own));
         // Near the ceiling, a few more errors among the others would excuse any fall.
         predicted.max(own - 3.0 * loss).min(own)
@@ -164,13 +198,11 @@ impl<'a> Levels<'a> {
             if kind == Kind::SharpDrop { (before - expected) * self.grid.span } else { 0.0 };
         let z = self_normalised(self.gains(usual, v, m).map(|gain| gain - allowed));
         (z > critical(self.models().len() * self.scores.len())).then(|| {
-            let rest = self.models().filter(|&other| other != m);
-            let change = |other: usize| self.raw[v][other] - self.raw[usual][other];
             let evidence = Evidence::Fall {
                 score: self.raw[v][m],
                 usual: self.grid.variant(usual).into(),
                 usual_score: self.raw[usual][m],
-                others_move: middle(rest, change).map_or(0.0, change),
+                others_move: self.typical_changes(v, usual, m)[3],
             };
             let model = self.grid.model(m).into();
             Finding { model, size: before - score, ..self.finding(kind, v, evidence) }

@@ -2,6 +2,7 @@
 
 mod chart;
 mod constructs;
+mod intervals;
 mod models;
 mod pipelines;
 mod precision;
@@ -16,6 +17,7 @@ use crate::audit::Audit;
 use crate::audit::constructs::BenchmarkResult;
 use crate::error::Result;
 use crate::pipelines::{Comparison, Pipelines};
+use crate::versus::Versus;
 
 pub(super) use constructs::{item_colours, map_axes};
 
@@ -89,6 +91,10 @@ pub(super) fn of_pipelines(all: &Pipelines) -> Vec<Gallery> {
         Gallery::new("scores", each(pipelines::scores)),
         Gallery::new("ranks", each(pipelines::ranks)),
     ]
+}
+
+pub(super) fn of_versus(versus: &Versus) -> Vec<Gallery> {
+    vec![Gallery::new("differences", versus.by_model().into_iter().map(intervals::differences))]
 }
 
 /// Stages each figure as `figures/KIND.svg` or `figures/KIND-CHOICE.svg`.

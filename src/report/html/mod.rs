@@ -5,6 +5,7 @@ mod audit;
 mod explorer;
 mod pipelines;
 mod texts;
+mod versus;
 
 use minijinja::{AutoEscape, Environment};
 use serde_json::{Value, json};
@@ -17,13 +18,15 @@ use crate::words::thousands;
 
 pub(super) use audit::page as audit_page;
 pub(super) use pipelines::page as pipelines_page;
+pub(super) use versus::page as versus_page;
 
-const TEMPLATES: [(&str, &str); 5] = [
+const TEMPLATES: &[(&str, &str)] = &[
     ("base", include_str!("page/base.html")),
     ("parts", include_str!("page/parts.html")),
     ("audit", include_str!("page/audit.html")),
     ("explorer", include_str!("page/explorer.html")),
     ("pipelines", include_str!("page/pipelines.html")),
+    ("versus", include_str!("page/versus.html")),
 ];
 const STYLE: &str = include_str!("page/style.css");
 const SCRIPT: &str = include_str!("page/page.js");

@@ -7,7 +7,7 @@ use crate::report::figures::{self, Gallery};
 use crate::report::pipelines::summary::{
     averaged, finding_groups, gap_sentences, or_dash, sentences, widest,
 };
-use crate::report::wording::pipelines::{cause, detail, title};
+use crate::report::wording::pipelines::{cause, detail, from_every_run, title};
 use crate::words::{count, list, percent, thousands};
 
 const MOST_FINDINGS: usize = 100;
@@ -53,8 +53,8 @@ fn headline(all: &[&Comparison]) -> String {
         ([only], _) => format!(
             "On {}, the pipeline decides the order of {} of {} of models",
             only.name,
-            thousands(only.pairs.iter().filter(|pair| pair.significant).count()),
-            count(only.pairs.len(), "pair")
+            thousands(only.pairs.significant),
+            count(only.pairs.compared, "pair")
         ),
         _ => format!(
             "The pipeline changes the ranking on {} of {}",
@@ -73,7 +73,7 @@ fn benchmark(b: &Comparison) -> Value {
             "score": format!("{:.3}", s.score),
             "interval": if s.low.is_nan() { String::new() } else { format!("{:.3} to {:.3}", s.low, s.high) },
             "ranks": b.rank_range(s.model),
-            "ties": s.tied_with.len(),
+            "ties": s.ties,
         })
     });
     json!({
@@ -87,7 +87,7 @@ fn benchmark(b: &Comparison) -> Value {
         "flipped": percent(flipped),
         "significant": if significant > 0.0 && significant < 0.005 { "under 1%".into() } else { percent(significant) },
         "share": or_dash(b.components.pipeline_share(), percent),
-        "sentences": sentences(b),
+        "sentences": ([sentences(b), from_every_run(b)].concat()),
         "averaged": averaged(&[b]),
         "leaders": leaders.collect::<Value>(),
     })

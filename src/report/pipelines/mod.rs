@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::output::Output;
-use super::{Format, Table, figures, html};
+use super::{Format, Table, figures, html, stream};
 use crate::error::Result;
 use crate::observer::Observer;
 use crate::pipelines::{Comparison, Pipelines};
@@ -17,6 +17,7 @@ impl Pipelines {
     /// Every table, with the stem of the file that the command line writes it to.
     ///
     /// `pipeline_factors` and `pipeline_slices` have no rows without named factors or a slice.
+    /// Unlike [`save`](Self::save), this holds every pair of models in memory.
     pub fn tables(&self) -> Vec<(&'static str, Table)> {
         tables::ALL.iter().map(|&(name, build)| (name, build(&self.benchmarks))).collect()
     }
@@ -45,7 +46,14 @@ impl Pipelines {
     ) -> Result<Vec<PathBuf>> {
         observer.step("writing")?;
         let mut output = Output::new(folder, format, &self.origin.sources);
-        output.tables(&self.tables())?;
+        for (name, build) in tables::ALL {
+            if name == tables::PAIRS {
+                let parts = tables::pairs_in_parts(&self.benchmarks);
+                stream::stage(&mut output, (name, format), parts, observer)?;
+            } else {
+                output.table(name, &build(&self.benchmarks))?;
+            }
+        }
         let galleries = figures::of_pipelines(self);
         html::stage(&html::pipelines_page(self, &galleries, command), &galleries, &mut output)?;
         let variants = self.benchmarks.iter().map(|b| (&b.name, json!(b.variants)));

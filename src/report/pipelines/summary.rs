@@ -2,12 +2,13 @@
 
 use crate::pipelines::{Comparison, Finding, Gap, Kind, Pipelines};
 use crate::report::terminal::{columns, paragraph};
-use crate::report::wording::pipelines::{cause, detail};
+use crate::report::wording::pipelines::{cause, detail, from_every_run};
 use crate::words::{count, list, percent, thousands};
 
 const MOST_BENCHMARKS: usize = 8;
 const MOST_FINDINGS: usize = 5;
 const MOST_GAPS: usize = 4;
+const MOST_INCOMPLETE: usize = 2;
 const LEADERS: usize = 5;
 
 pub(super) fn summary(pipelines: &Pipelines) -> String {
@@ -20,7 +21,7 @@ pub(super) fn summary(pipelines: &Pipelines) -> String {
             format!("{}{rest}\n{}", overview(&shown), winners(&shown))
         }
     };
-    [body, gaps(all), findings(all)]
+    [body, incomplete(&shown), gaps(all), findings(all)]
         .into_iter()
         .filter(|part| !part.is_empty())
         .collect::<Vec<_>>()
@@ -98,11 +99,21 @@ fn leaders(b: &Comparison) -> String {
             format!("{:.3}", s.score),
             if s.low.is_nan() { "-".into() } else { format!("{:.3} to {:.3}", s.low, s.high) },
             format!("{best} to {worst}"),
-            if s.tied_with.is_empty() { "none".into() } else { count(s.tied_with.len(), "model") },
+            if s.ties == 0 { "none".into() } else { count(s.ties, "model") },
         ]
     }));
     let rest = more(b.leaderboard.len().saturating_sub(LEADERS), "pipeline_leaderboard");
     format!("Averaged over {}\n{}{rest}", averaged(&[b]), columns("rlrrrl", &rows))
+}
+
+/// For the first benchmarks on which not every model ran every variant, what all the runs say.
+fn incomplete(shown: &[&Comparison]) -> String {
+    let section = |b: &&Comparison| {
+        let lines: String = from_every_run(b).iter().map(|line| paragraph("  ", line)).collect();
+        (!lines.is_empty())
+            .then(|| paragraph("", &format!("{}: models and variants apart", b.name)) + &lines)
+    };
+    shown.iter().filter_map(section).take(MOST_INCOMPLETE).collect()
 }
 
 fn overview(shown: &[&Comparison]) -> String {
@@ -141,7 +152,7 @@ fn overview(shown: &[&Comparison]) -> String {
 fn winners(shown: &[&Comparison]) -> String {
     let row = |b: &&Comparison| {
         let first = &b.leaderboard[0];
-        let ties = match first.tied_with.len() {
+        let ties = match first.ties {
             0 => "clear of the rest".into(),
             n => format!("tied with {}", count(n, "model")),
         };

@@ -1,6 +1,6 @@
 //! The tables of `mirtle pipelines`.
 
-use crate::pipelines::{Comparison, Status};
+use crate::pipelines::{Comparison, NAMED_TIES, Pair, Status};
 use crate::report::Table;
 use crate::report::wording::pipelines::{cause, detail};
 use crate::stats::mean;
@@ -8,11 +8,12 @@ use crate::words::list;
 
 type Build = fn(&[Comparison]) -> Table;
 
-pub(super) const ALL: [(&str, Build); 11] = [
+pub(super) const PAIRS: &str = "pipeline_pairs";
+pub(super) const ALL: [(&str, Build); 12] = [
     ("pipeline_benchmarks", benchmarks),
     ("pipeline_scores", scores),
     ("pipeline_models", models),
-    ("pipeline_pairs", pairs),
+    (PAIRS, pairs),
     ("pipeline_findings", findings),
     ("pipeline_leaderboard", leaderboard),
     ("pipeline_agreement", agreement),
@@ -20,6 +21,7 @@ pub(super) const ALL: [(&str, Build); 11] = [
     ("pipeline_items", items),
     ("pipeline_factors", factors),
     ("pipeline_slices", slices),
+    ("pipeline_effects", effects),
 ];
 
 /// Each benchmark's rows, and a table that starts with their `benchmark` column.
@@ -87,14 +89,28 @@ fn models(all: &[Comparison]) -> Table {
 }
 
 fn pairs(all: &[Comparison]) -> Table {
-    let (rows, mut table) = start(all, |b| &b.pairs);
-    let each = || rows.iter().map(|row| row.1);
+    let each = all.iter().flat_map(|b| b.pairs.parts().flatten().map(move |pair| (b, pair)));
+    of_pairs(&each.collect::<Vec<_>>())
+}
+
+/// The same table, a part at a time.
+pub(super) fn pairs_in_parts(all: &[Comparison]) -> impl Iterator<Item = Table> {
+    all.iter().flat_map(|b| {
+        b.pairs
+            .parts()
+            .map(move |part| of_pairs(&part.into_iter().map(|pair| (b, pair)).collect::<Vec<_>>()))
+    })
+}
+
+fn of_pairs(rows: &[(&Comparison, Pair)]) -> Table {
+    let (each, mut table) = (|| rows.iter().map(|row| &row.1), Table::default());
     let status = |status: Status| match status {
         Status::Robust => "robust",
         Status::Tied => "tied",
         Status::Flipped => "flipped",
     };
     table
+        .text("benchmark", rows.iter().map(|(b, _)| &b.name))
         .text("model_a", rows.iter().map(|(b, p)| &b.models[p.a]))
         .text("model_b", rows.iter().map(|(b, p)| &b.models[p.b]))
         .text("status", each().map(|p| status(p.status)))
@@ -130,10 +146,13 @@ fn leaderboard(all: &[Comparison]) -> Table {
         .number("score", each().map(|s| s.score))
         .number("score_low", each().map(|s| s.low))
         .number("score_high", each().map(|s| s.high))
-        .integer("ties", each().map(|s| s.tied_with.len()))
+        .integer("ties", each().map(|s| s.ties))
         .text(
             "tied_with",
-            rows.iter().map(|(b, s)| list(s.tied_with.iter().map(|&m| &b.models[m]), 20)),
+            rows.iter().map(|(b, s)| {
+                let name = |k: usize| s.tied_with.get(k).map_or("", |&m| &b.models[m]);
+                list((0..s.ties).map(name), NAMED_TIES)
+            }),
         );
     table
 }
@@ -201,5 +220,27 @@ fn slices(all: &[Comparison]) -> Table {
         .number("gap_high", each().map(|s| s.high))
         .boolean("sign_holds", gaps().map(|gap| gap.sign_holds()))
         .boolean("reverses_significantly", gaps().map(|gap| gap.reverses()));
+    table
+}
+
+fn effects(all: &[Comparison]) -> Table {
+    let (rows, mut table) = start(all, |b| {
+        let models = b.separation.models.iter().map(|level| ("model", level));
+        b.separation.variants.iter().map(|level| ("variant", level)).chain(models)
+    });
+    let each = || rows.iter().map(|(_, (_, level))| level);
+    let intervals: Vec<(f64, f64)> = each().map(|level| level.effect.interval()).collect();
+    table
+        .text("column", rows.iter().map(|(_, (column, _))| *column))
+        .text("level", each().map(|level| &level.name))
+        .integer("n", each().map(|level| level.partners))
+        .number(
+            "score",
+            rows.iter().map(|(b, (_, level))| b.separation.centre + level.effect.value),
+        )
+        .number("effect", each().map(|level| level.effect.value))
+        .number("effect_low", intervals.iter().map(|ends| ends.0))
+        .number("effect_high", intervals.iter().map(|ends| ends.1))
+        .boolean("separable", each().map(|level| level.linked));
     table
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::verdicts::{self, phrase};
-use super::{Case, Worded, reliability};
+use super::{Case, Worded, effects, expectation, reliability};
 use crate::audit::constructs::{Axis, BenchmarkResult};
 use crate::audit::{Audit, Finding, Limit};
 use crate::report::rows::FindingKind;
@@ -12,7 +12,16 @@ use crate::words::{count, list, percent, thousands};
 impl Audit {
     /// The findings in words, the most important first.
     pub(crate) fn worded(&self) -> Vec<Worded> {
-        self.findings.iter().map(|finding| self.word(finding)).collect()
+        let about_scores = |finding: &Finding| matches!(finding, Finding::Reliability(_));
+        let at = self.findings.iter().position(about_scores).unwrap_or(self.findings.len());
+        let mut worded: Vec<Worded> =
+            self.findings.iter().map(|finding| self.word(finding)).collect();
+        let unexpected = self.reliability.unexpected();
+        worded.splice(
+            at..at,
+            expectation::findings(&unexpected).chain(effects::findings(&self.effects)),
+        );
+        worded
     }
 
     fn word(&self, finding: &Finding) -> Worded {

@@ -187,6 +187,9 @@ fn reason(obstacle: &Obstacle) -> String {
             format!("{} leave it no degrees of freedom", count(*items, "item"))
         }
         Obstacle::CopiedItems => "the fit makes some items copies of each other".into(),
+        Obstacle::AmbiguousDates(column) => format!(
+            "the dates of {column:?} could have the day or the month first; write them as 2024-03-04"
+        ),
         Obstacle::SmallGroups { column, fewest } => format!(
             "no value of {column:?} has at least {fewest} models with it and {fewest} with another"
         ),

@@ -1,12 +1,15 @@
 //! From typed reasons, findings and remarks to English. Nothing above this folder builds such a sentence.
 
 mod bank;
+pub(super) mod effects;
+pub(super) mod expectation;
 mod findings;
 mod fit;
 mod panel;
 pub(super) mod pipelines;
 mod reliability;
 pub(super) mod verdicts;
+pub(super) mod versus;
 
 use super::Table;
 use super::rows::{FindingKind, FindingRow};

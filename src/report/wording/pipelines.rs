@@ -1,6 +1,6 @@
-//! The faults of a pipeline, in words.
+//! The faults and effects of a pipeline, in words.
 
-use crate::pipelines::{Evidence, Finding, Kind};
+use crate::pipelines::{Comparison, Evidence, Finding, Kind, Level};
 use crate::words::{count, list, percent, thousands};
 
 /// A shift with this share of its changed answers going one way is put down to the grader.
@@ -103,4 +103,41 @@ pub(crate) fn cause(finding: &Finding) -> &'static str {
              key or a noisy judge. Do not mix their scores."
         }
     }
+}
+
+/// What all the runs say, where not every model ran every variant.
+pub(crate) fn from_every_run(b: &Comparison) -> Vec<String> {
+    let all = &b.separation;
+    let ([best, .., worst], true) = (&all.variants[..], all.is_incomplete()) else {
+        return Vec::new();
+    };
+    let effect = |level: &Level| {
+        let (low, high) = level.effect.interval();
+        format!("{:+.3} for {} ({low:+.3} to {high:+.3})", level.effect.value, level.name)
+    };
+    let leaders = all
+        .models
+        .iter()
+        .take(3)
+        .map(|m| format!("{} ({:.3})", m.name, all.centre + m.effect.value));
+    let mut lines = vec![
+        format!(
+            "Over all {} of {} under {}, the variants' effects run from {} to {}.",
+            count(all.runs(), "run"),
+            count(all.models.len(), "model"),
+            count(all.variants.len(), "variant"),
+            effect(worst),
+            effect(best),
+        ),
+        format!("Under an average variant, the leaders are {}.", list(leaders, 3)),
+    ];
+    let apart = |levels: &[Level]| list(levels.iter().filter(|l| !l.linked).map(|l| &l.name), 3);
+    if all.variants.iter().any(|variant| !variant.linked) {
+        lines.push(format!(
+            "The design cannot separate {} from {}: no shared run links them to the rest.",
+            apart(&all.models),
+            apart(&all.variants)
+        ));
+    }
+    lines
 }

@@ -21,11 +21,6 @@ pub(super) fn word(finding: &Finding, reliability: &Reliability, suite: &Suite) 
 
 fn heading(concern: &Concern) -> (FindingKind, &'static str, &'static str) {
     match concern {
-        Concern::Surprising { .. } => (
-            FindingKind::AboveExpected,
-            "Far above what the other benchmarks predict",
-            "Look for test familiarity, for instance with fresh items. This is not proof: a specialist model looks the same.",
-        ),
         Concern::Selective { .. } => (
             FindingKind::UnrepresentativeItems,
             "Scored on an unrepresentative part of the items",
@@ -55,12 +50,6 @@ fn heading(concern: &Concern) -> (FindingKind, &'static str, &'static str) {
 fn case(concern: &Concern, reliability: &Reliability, suite: &Suite) -> Case {
     let (all, names) = (&reliability.benchmarks, &suite.models.names);
     match *concern {
-        Concern::Surprising { benchmark, model, expected } => {
-            let (b, name) = (&all[benchmark], &names[model]);
-            let score = b.scores.models[model].score;
-            let detail = format!("{name} on {} ({score:.2}, expected {expected:.2})", b.name);
-            Case::new(&b.name, "", detail).of_model(name)
-        }
         Concern::Selective { benchmark, model } => {
             let (b, name) = (&all[benchmark], &names[model]);
             let own = &b.scores.models[model];

@@ -1,0 +1,56 @@
+//! Named estimates with their intervals, along one scale.
+
+use super::Figure;
+use super::chart::{Rows, Scale};
+use super::svg::{BLUE, GREY, INK, Mark, RED, Svg};
+use crate::versus::{Difference, Status};
+use crate::words::thousands;
+
+const MOST_ROWS: usize = 40;
+
+/// One row: an estimate, the ends of its interval (NaN without one), and words beside it.
+pub(super) struct Interval<'a> {
+    pub name: &'a str,
+    pub values: [f64; 3],
+    pub remark: &'a str,
+    pub colour: &'a str,
+}
+
+/// Draws the first rows that have an estimate, with a line at zero.
+pub(super) fn draw(choice: &str, title: &str, mut all: Vec<Interval>) -> Figure {
+    all.retain(|row| row.values[0].is_finite());
+    let note = match all.len() {
+        ..=MOST_ROWS => String::new(),
+        rows => format!("The first {MOST_ROWS} of {}. The tables have the rest.", thousands(rows)),
+    };
+    all.truncate(MOST_ROWS);
+    let names: Vec<_> = all.iter().map(|row| (row.name, row.remark.to_owned())).collect();
+    let scale = Scale::over(all.iter().flat_map(|row| row.values).chain([0.0])).padded();
+    let mut svg = Svg::new(title);
+    let frame = Rows::draw(&mut svg, &names, (scale, title));
+    let (top, bottom) = (frame.at(0, 0.0), frame.at(all.len().saturating_sub(1), 0.0));
+    svg.line(&[(top.0, top.1 - 8.0), (bottom.0, bottom.1 + 8.0)], GREY, 1.0);
+    for (k, row) in all.iter().enumerate() {
+        let [value, low, high] = row.values;
+        if low.is_finite() && high.is_finite() {
+            svg.line(&[frame.at(k, low), frame.at(k, high)], row.colour, 1.5);
+        }
+        svg.mark(frame.at(k, value), Mark::Dot, row.colour, &format!("{}: {value:.3}", row.name));
+    }
+    Figure::new(choice, svg, note)
+}
+
+/// One model's differences from the baseline.
+pub(super) fn differences(rows: &[Difference]) -> Figure {
+    let shown = rows.iter().map(|d| Interval {
+        name: if d.benchmark.is_empty() { "(all)" } else { &d.benchmark },
+        values: [d.difference, d.low, d.high],
+        remark: d.status.name(),
+        colour: match d.status {
+            Status::Worse => RED,
+            Status::Unresolved => INK,
+            Status::Better => BLUE,
+        },
+    });
+    draw(&rows[0].model, "Score less the baseline's", shown.collect())
+}
