@@ -1,46 +1,69 @@
 //! The few things that a reader of an audit should know, and what the panel cannot show.
 
-use super::Leaderboard;
-use super::constructs::{BenchmarkResult, FEWEST_TO_FLAG, Judgement};
-use super::keys::KeySuspicion;
+use super::Audit;
+use super::blocks::{Cause, Split};
+use super::constructs::{BenchmarkResult, BenchmarkWhy, Judgement};
+use super::rules::{FEWEST_MODELS, SETTLING_ERROR, SUSPECT_KEY};
 use crate::data::{BenchmarkVerdict, ItemVerdict, Suite};
 use crate::irt::Fit;
 use crate::irt::panel::SMALL_PANEL;
 use crate::reliability;
+use crate::stats::quantile;
 
-/// This many misfiled benchmarks get a finding each; the rest share one.
-const LEADING: usize = 2;
-/// The suspicion from which a key that strong models outvote is worth a mention.
-pub(crate) const SUSPECT_KEY: f64 = 0.8;
-/// A move of this share of the leaderboard is worth a mention.
-const LARGE_MOVE: f64 = 0.1;
+/// This many misfiled benchmarks, and this many splits, get a finding each; the rest share one.
+const LEADING: usize = 3;
 
-/// One thing a reader should know. A row is an index into [`Judgement::benchmarks`].
+/// One thing a reader should know. A row is an index into [`Judgement::benchmarks`], and a split into
+/// [`Judgement::splits`].
 #[derive(Clone, Debug)]
 pub(crate) enum Finding {
+    /// The panel settles few items. About `needed` independent models would settle most.
+    SmallPanel {
+        undetermined: f64,
+        needed: usize,
+    },
+    MisalignedRows,
+    /// A split whose off block looks like a fault of the grader.
+    BrokenBlock(usize),
+    UnsolvedBlock(usize),
+    Duplicates,
+    Split(usize),
+    MoreSplits(Vec<usize>),
+    /// The splits that are by the key.
+    AnswerBias(Vec<usize>),
     MeasuresOther(usize),
     AlsoMeasureOther(Vec<usize>),
     Mixed(Vec<usize>),
-    /// No verdict, but the score runs `against` its construct, or else points at another.
-    Undecided {
-        row: usize,
-        against: bool,
-    },
+    /// No verdict, but the score runs against its construct, or points at another.
+    Undecided(usize),
     /// The axes whose benchmarks disagree.
     Disagreements(Vec<usize>),
+    /// An index into [`Audit::standings`].
+    RankChange(usize),
+    /// The same, for those whose purified scores are withheld.
+    Withheld(Vec<usize>),
+    /// The items, the most suspect first.
+    SuspectKeys(Vec<usize>),
+    /// The flags that no benchmark, subset or block explains.
     FlaggedItems {
         confounded: usize,
         reversed: usize,
     },
-    RankChange {
-        benchmark: usize,
-        model: usize,
-        before: usize,
-        after: usize,
-    },
-    /// The items, the most suspect first.
-    SuspectKeys(Vec<usize>),
     Reliability(reliability::Finding),
+}
+
+impl Finding {
+    /// Whether it must be read before any verdict, since it limits or undermines them all.
+    pub fn comes_first(&self) -> bool {
+        matches!(
+            self,
+            Self::SmallPanel { .. }
+                | Self::MisalignedRows
+                | Self::BrokenBlock(_)
+                | Self::UnsolvedBlock(_)
+                | Self::Duplicates
+        )
+    }
 }
 
 /// Something that this panel of models cannot show.
@@ -60,80 +83,128 @@ pub(crate) enum Limit {
     Unstated(usize),
 }
 
-/// Findings on what benchmarks and items measure, most important first.
-pub(super) fn of_constructs(
-    suite: &Suite,
-    judgement: &Judgement,
-    leaderboards: &[Leaderboard],
-) -> Vec<Finding> {
-    let some = |rows: Vec<usize>| Some(rows).filter(|rows| !rows.is_empty());
-    let (mut misfiled, mixed) = culprits(&judgement.benchmarks);
-    let later = misfiled.split_off(misfiled.len().min(LEADING));
-    let mut findings: Vec<Finding> = misfiled.into_iter().map(Finding::MeasuresOther).collect();
-    findings.extend(some(later).map(Finding::AlsoMeasureOther));
+fn some(indices: impl IntoIterator<Item = usize>) -> Option<Vec<usize>> {
+    Some(indices.into_iter().collect::<Vec<_>>()).filter(|indices| !indices.is_empty())
+}
+
+/// The findings on the data and on what it measures, the most important first.
+pub(super) fn of_items(audit: &Audit) -> Vec<Finding> {
+    let Judgement { splits, axes, benchmarks: rows, .. } = &audit.judgement;
+    let splits_that =
+        |test: fn(&Split) -> bool| (0..splits.len()).filter(move |&s| test(&splits[s]));
+    let mut findings: Vec<Finding> = small_panel(&audit.judgement).into_iter().collect();
+    findings.extend((!audit.misaligned.is_empty()).then_some(Finding::MisalignedRows));
+    findings.extend(splits_that(|split| split.broken).map(Finding::BrokenBlock));
+    findings.extend((0..audit.unsolved.len()).map(Finding::UnsolvedBlock));
+    findings.extend((!audit.duplicates.is_empty()).then_some(Finding::Duplicates));
+
+    // Splits of subsets by their keys are many, and are all one fact.
+    let apart = |split: &Split| {
+        !split.broken && (split.subset.is_empty() || !matches!(split.cause, Cause::Key { .. }))
+    };
+    let (mut leading, mut later): (Vec<usize>, Vec<usize>) =
+        splits_that(apart).partition(|&s| splits[s].strong);
+    later.splice(0..0, leading.split_off(leading.len().min(LEADING)));
+    later.retain(|&s| !matches!(splits[s].cause, Cause::Key { .. }));
+    findings.extend(leading.into_iter().map(Finding::Split));
+    let (mut misfiled, mixed) = culprits(rows);
+    let also = misfiled.split_off(misfiled.len().min(LEADING));
+    findings.extend(misfiled.into_iter().map(Finding::MeasuresOther));
+    findings.extend(some(also).map(Finding::AlsoMeasureOther));
+    findings.extend(
+        some(splits_that(|split| matches!(split.cause, Cause::Key { .. })))
+            .map(Finding::AnswerBias),
+    );
+    findings.extend(match later[..] {
+        [only] => Some(Finding::Split(only)),
+        _ => some(later).map(Finding::MoreSplits),
+    });
     findings.extend(some(mixed).map(Finding::Mixed));
-    findings.extend(undecided(judgement));
-    let axes = &judgement.axes.list;
-    let split = (0..axes.len()).filter(|&k| !axes[k].dissenting.is_empty());
-    findings.extend(some(split.collect()).map(Finding::Disagreements));
-    let with = |verdict| judgement.items.iter().filter(|item| item.verdict == verdict).count();
-    let (confounded, reversed) = (with(ItemVerdict::Confounded), with(ItemVerdict::Reversed));
+    let undecided = |row: &usize| {
+        rows[*row].subset.is_empty()
+            && matches!(
+                rows[*row].why,
+                BenchmarkWhy::Against { .. } | BenchmarkWhy::ScoreOnly { .. }
+            )
+    };
+    findings.extend((0..rows.len()).filter(undecided).take(LEADING).map(Finding::Undecided));
+    let disagreeing = (0..axes.list.len()).filter(|&k| !axes.list[k].dissenting.is_empty());
+    let judged = audit.judgement.effective_models >= SMALL_PANEL as f64 / 2.0;
+    findings.extend(some(disagreeing).filter(|_| judged).map(Finding::Disagreements));
+
+    let boards = || audit.standings.iter().enumerate();
+    let moves = boards().filter_map(|(b, board)| Some((b, board.moved?)));
+    findings.extend(
+        moves.max_by_key(|(_, m)| m.before.abs_diff(m.after)).map(|(b, _)| Finding::RankChange(b)),
+    );
+    findings.extend(suspect_keys(audit));
+    let alone = |verdict: ItemVerdict| {
+        let items = audit.judgement.items.iter().zip(&audit.placings);
+        items
+            .filter(|(item, placing)| {
+                item.verdict == verdict && placing.scope == Some(super::Scope::Item)
+            })
+            .count()
+    };
+    let (confounded, reversed) = (alone(ItemVerdict::Confounded), alone(ItemVerdict::Reversed));
     findings.extend(
         (confounded + reversed > 0).then_some(Finding::FlaggedItems { confounded, reversed }),
     );
-    findings.extend(largest_move(suite, leaderboards));
+    let withheld = boards().filter(|(_, board)| board.doubt.is_some_and(super::Doubt::withholds));
+    findings.extend(some(withheld.map(|(b, _)| b)).map(Finding::Withheld));
     findings
 }
 
-/// The benchmarks or subsets that measure something else, and the other mixed benchmarks; worst first.
+/// An item's standard error falls with the root of the number of models, which says how many it would take.
+fn small_panel(judgement: &Judgement) -> Option<Finding> {
+    let own = judgement.items.iter().zip(&judgement.axes.own);
+    let judged: Vec<_> =
+        own.filter(|(item, _)| item.verdict != ItemVerdict::Uninformative).collect();
+    let errors = judged.iter().filter_map(|(item, own)| Some(item.correlations[(**own)?].1));
+    let mut errors: Vec<f64> = errors.filter(|error| error.is_finite()).collect();
+    errors.sort_by(f64::total_cmp);
+    let open = judged
+        .iter()
+        .filter(|(item, own)| own.is_some() && item.verdict == ItemVerdict::Undetermined);
+    let (undetermined, worth) =
+        (open.count() as f64 / errors.len() as f64, judgement.effective_models);
+    let needed =
+        (worth * (quantile(&errors, 0.5) / SETTLING_ERROR).powi(2)).max(SMALL_PANEL as f64);
+    let finding =
+        Finding::SmallPanel { undetermined, needed: (needed / 10.0).ceil() as usize * 10 };
+    (undetermined > 0.5 && needed > 1.5 * worth).then_some(finding)
+}
+
+/// The benchmarks or subsets that measure something else, and the other mixed benchmarks that no
+/// split explains; worst first.
 fn culprits(results: &[BenchmarkResult]) -> (Vec<usize>, Vec<usize>) {
     let (mut culprits, all): (Vec<usize>, Vec<usize>) = (Vec::new(), (0..results.len()).collect());
     let other = |row: &usize| results[*row].verdict == BenchmarkVerdict::MeasuresOther;
     for rows in all.chunk_by(|&a, &b| results[a].benchmark == results[b].benchmark) {
-        let (whole, subsets) = (rows[0], &rows[1..]);
-        let odd: Vec<usize> = subsets.iter().copied().filter(other).collect();
-        if other(&whole) || results[whole].verdict == BenchmarkVerdict::Mixed {
-            let partial = !odd.is_empty() && odd.len() < subsets.len();
-            culprits.extend(if partial { odd } else { vec![whole] });
+        let odd: Vec<usize> = rows[1..].iter().copied().filter(other).collect();
+        match results[rows[0]].why {
+            BenchmarkWhy::FollowsRival { .. } => culprits.push(rows[0]),
+            BenchmarkWhy::Partly { .. } if odd.is_empty() => culprits.push(rows[0]),
+            _ => culprits.extend(odd),
         }
     }
     culprits.sort_by_key(|&row| std::cmp::Reverse(results[row].confounded));
     culprits.into_iter().partition(other)
 }
 
-/// Benchmarks without a verdict whose score still points somewhere.
-fn undecided(judgement: &Judgement) -> impl Iterator<Item = Finding> {
-    let finding = |(row, result): (usize, &BenchmarkResult)| {
-        let open = result.verdict == BenchmarkVerdict::InsufficientEvidence;
-        let own = result.own.filter(|_| open && result.subset.is_empty())?;
-        let against = result.correlations[own].high < 0.0;
-        (against || matches!(result.measures[..], [other] if other != own))
-            .then_some(Finding::Undecided { row, against })
-    };
-    judgement.benchmarks.iter().enumerate().filter_map(finding).take(LEADING)
-}
-
-fn largest_move(suite: &Suite, leaderboards: &[Leaderboard]) -> Option<Finding> {
-    let trusted = leaderboards.iter().enumerate().filter(|(_, board)| board.doubt.is_none());
-    let (benchmark, (model, before, after)) = trusted
-        .filter_map(|(b, board)| Some((b, board.largest_move()?)))
-        .max_by_key(|(_, (_, a, b))| a.abs_diff(*b))?;
-    (before.abs_diff(after) as f64 >= (LARGE_MOVE * suite.models.len() as f64).max(3.0))
-        .then_some(Finding::RankChange { benchmark, model, before, after })
-}
-
 /// The items on which most strong models agree with each other and not with the key.
-pub(super) fn suspect_keys(keys: &[KeySuspicion]) -> Option<Finding> {
-    let mut suspects: Vec<usize> = (0..keys.len())
-        .filter(|&i| keys[i].score >= SUSPECT_KEY && keys[i].likely_answer.is_some())
-        .collect();
+fn suspect_keys(Audit { keys, suite, .. }: &Audit) -> Option<Finding> {
+    let suspect = |&i: &usize| {
+        keys[i].score >= SUSPECT_KEY && keys[i].likely_answer.is_some() && !suite.items.list[i].kept
+    };
+    let mut suspects = some((0..keys.len()).filter(suspect))?;
     suspects.sort_by(|&a, &b| keys[b].score.total_cmp(&keys[a].score));
-    (!suspects.is_empty()).then_some(Finding::SuspectKeys(suspects))
+    Some(Finding::SuspectKeys(suspects))
 }
 
 pub(super) fn limits(suite: &Suite, fit: &Fit, judgement: &Judgement) -> Vec<Limit> {
     let (axes, worth, mut limits) = (&judgement.axes, judgement.effective_models, Vec::new());
-    let pairs = (0..axes.list.len()).flat_map(|a| (0..a).map(move |b| [b, a]));
+    let pairs = (0..judgement.constructs.len()).flat_map(|a| (0..a).map(move |b| [b, a]));
     let pairs: Vec<[String; 2]> = pairs
         .filter(|&[a, b]| axes.same(a, b))
         .map(|pair| pair.map(|k| axes.list[k].name.clone()))
@@ -144,8 +215,8 @@ pub(super) fn limits(suite: &Suite, fit: &Fit, judgement: &Judgement) -> Vec<Lim
     if worth < SMALL_PANEL as f64 && suite.models.len() >= SMALL_PANEL {
         limits.push(Limit::FewIndependent { models: suite.models.len(), worth });
     }
-    if worth < FEWEST_TO_FLAG {
-        limits.push(Limit::NothingFlagged { fewest: FEWEST_TO_FLAG });
+    if worth < FEWEST_MODELS {
+        limits.push(Limit::NothingFlagged { fewest: FEWEST_MODELS });
     }
     let unstated = axes.own.iter().filter(|own| own.is_none()).count();
     limits.extend((unstated > 0).then_some(Limit::Unstated(unstated)));

@@ -13,6 +13,8 @@ const STRONGEST: f64 = 50.0;
 pub(crate) struct KeySuspicion {
     /// From 0 to 1; higher is more likely mis-keyed. A ranking, not a probability.
     pub score: f64,
+    /// The same for a typical item of its subset.
+    pub usual: f64,
     /// The answer marked wrong that outvotes the key, if at least two models gave it.
     pub likely_answer: Option<String>,
 }
@@ -35,7 +37,11 @@ pub(crate) fn suspicion(suite: &Suite, fit: &Fit) -> Vec<KeySuspicion> {
                 tallies.iter().fold((0.5, 1.0), |sum, t| (sum.0 + t.missed, sum.1 + t.cast));
             for (&item, tally) in subset.items.iter().zip(tallies) {
                 let score = (tally.against + missed / cast) / (tally.cast + 1.0);
-                out[item] = KeySuspicion { score, likely_answer: tally.likely_answer };
+                out[item] = KeySuspicion {
+                    score,
+                    usual: missed / cast,
+                    likely_answer: tally.likely_answer,
+                };
             }
         }
     }

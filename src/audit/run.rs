@@ -1,8 +1,11 @@
 //! The audit as a whole: fit, judge, and measure reliability.
 
+use super::blocks::{self, Unsolved};
 use super::constructs::{self, Judgement};
+use super::integrity::{self, Duplicate, Misaligned};
 use super::keys::{self, KeySuspicion};
-use super::{Finding, Leaderboard, findings};
+use super::space::Space;
+use super::{Entry, Finding, Placing, Standings, findings, purify, review, scope};
 use crate::data::Suite;
 use crate::effects::{Covariates, Effects};
 use crate::error::{Error, Result};
@@ -20,7 +23,7 @@ pub struct AuditOptions {
     pub fit: FitOptions,
     /// The share of a benchmark's flags that may be expected to be false.
     pub fdr: f64,
-    /// A rival construct must correlate with an item at least this many times as strongly as its own.
+    /// A rival construct must weigh at least this many times as much in an item as its own does.
     pub rival_ratio: f64,
     /// A rival construct must also explain at least this share of the item's variance beyond its own.
     pub added_variance: f64,
@@ -92,7 +95,14 @@ pub struct Audit {
     pub(crate) keys: Vec<KeySuspicion>,
     pub(crate) analysis: Analysis,
     /// One for each benchmark, sorted by name.
-    pub(crate) leaderboards: Vec<Leaderboard>,
+    pub(crate) standings: Vec<Standings>,
+    /// One for each item.
+    pub(crate) placings: Vec<Placing>,
+    pub(crate) misaligned: Vec<Misaligned>,
+    pub(crate) duplicates: Vec<Duplicate>,
+    pub(crate) unsolved: Vec<Unsolved>,
+    /// The most worth reading first.
+    pub(crate) review: Vec<Entry>,
     pub(crate) reliability: Reliability,
     pub(crate) effects: Effects,
     /// Most important first.
@@ -127,27 +137,47 @@ pub fn audit(suite: Suite, options: &AuditOptions, observer: &dyn Observer) -> R
     let sets = ReliabilityOptions { sets: options.sets.clone(), clusters, seed: options.fit.seed };
     let reliability = reliability::assess(&suite, &fit, &sets, observer)?;
     covariates.remark(&mut fit.origin, !options.covariates.is_empty());
-    let subjects = reliability.subjects(&fit);
+    let mut subjects = reliability.subjects(&fit);
+    for subject in &mut subjects {
+        subject.general = match subject.construct.as_str() {
+            "" => Some(judgement.general_without(&fit, &subject.benchmark)),
+            construct => judgement.general_beside(&fit, construct),
+        }
+        .filter(|levels| !levels[0].is_nan());
+    }
     let effects = Effects::new(covariates, subjects, &fit.panel.clusters, observer)?;
-    let leaderboards: Vec<Leaderboard> = suite
-        .items
-        .benchmarks()
-        .iter()
-        .map(|group| Leaderboard::new(&suite, group, &judgement.items))
-        .collect();
-    let mut findings = findings::of_constructs(&suite, &judgement, &leaderboards);
-    findings.extend(findings::suspect_keys(&keys));
-    findings.extend(reliability.findings().into_iter().map(Finding::Reliability));
-    Ok(Audit {
+    observer.step("checking the data")?;
+    let space = Space::new(&suite, &fit);
+    let (misaligned, duplicates) =
+        rayon::join(|| integrity::misaligned(&space), || integrity::duplicates(&space));
+    let (unsolved, placings) = (blocks::unsolved(&space), scope::place(&suite, &judgement));
+    let standings = purify::standings(&space, &judgement);
+    let sources = review::Sources {
+        judgement: &judgement,
+        placings: &placings,
+        keys: &keys,
+        duplicates: &duplicates,
+        unsolved: &unsolved,
+    };
+    let review = review::list(&space, &sources);
+    let mut audit = Audit {
         suite,
         options: options.clone(),
         fit,
         judgement,
         keys,
         analysis,
-        leaderboards,
+        standings,
+        placings,
+        misaligned,
+        duplicates,
+        unsolved,
+        review,
         reliability,
         effects,
-        findings,
-    })
+        findings: Vec::new(),
+    };
+    audit.findings = findings::of_items(&audit);
+    audit.findings.extend(audit.reliability.findings().into_iter().map(Finding::Reliability));
+    Ok(audit)
 }

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::report::Format;
 use crate::validation::{ValidateOptions, validate};
 
-/// Test how well a fit predicts held-out answers and held-out models, beside simple baselines
+/// Test how well a fit predicts held-out answers and models, and how well an audit's flags do
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  mirtle validate responses.csv --items items.csv --out validation"
@@ -21,7 +21,7 @@ pub(super) struct Args {
     /// Format of the tables
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Parts that the answers, and then the models, are held out in
+    /// Parts that the answers, and then the models, are held out in; 0 tests only the flags
     #[arg(long, value_name = "K", default_value_t = ValidateOptions::default().folds)]
     folds: usize,
     /// Answers of a held-out model from which the rest are predicted; at most half are used

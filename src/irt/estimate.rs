@@ -69,7 +69,7 @@ pub(crate) fn fit_suite(
     };
     let method = run.method;
     (context.options, context.scores) = (options.clone(), benchmark_scores(suite));
-    let panel = Panel::new(suite, &parameters, &screen.models, twins);
+    let panel = Panel::new(suite, &screen.models, twins);
     origin.notes.extend(screen.notes.iter().map(ToString::to_string));
     if saved.is_none() && parameters.best_reliability(&screen.models) < COLLAPSED {
         (parameters.convergence.collapsed, parameters.convergence.converged) = (true, false);

@@ -30,7 +30,7 @@ pub use estimate::fit;
 pub(crate) use estimate::fit_suite;
 pub use family::Family;
 pub(crate) use family::Shape;
-pub(crate) use fit::{Construct, Context, Evidence, Likelihood, Parameters, latent_sd};
+pub(crate) use fit::{Construct, Context, Evidence, Likelihood, Parameters};
 pub use fit::{Convergence, Fit};
 pub(crate) use gaussians::{Gaussians, packed, principal_axes, triangle};
 pub(crate) use options::Design;

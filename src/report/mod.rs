@@ -1,7 +1,6 @@
 //! Everything that is written: tables, saved fits, the terminal summary and the HTML report.
 
 mod audit;
-mod audit_summary;
 mod bank;
 pub(crate) mod diagnostics;
 mod effects;
@@ -10,6 +9,7 @@ pub(crate) mod export;
 mod figures;
 mod fit;
 mod fit_summary;
+mod flag_checks;
 mod html;
 mod notes;
 pub(crate) mod output;

@@ -24,6 +24,10 @@ pub struct ItemRow<'a> {
     pub p_confounded: f64,
     /// The probability that stronger models do worse on it.
     pub p_reversed: f64,
+    /// The probability that it behaves like the items of another construct's benchmark; NaN if there is none.
+    pub p_misfiled: f64,
+    /// That benchmark, when it is more likely misfiled than not.
+    pub belongs_with: Option<&'a str>,
     /// The verdict's reason, in a sentence whose wording may change.
     pub reason: String,
 }
@@ -95,6 +99,22 @@ macro_rules! finding_kinds {
 }
 
 finding_kinds! {
+    /// The panel has too few independent models to settle most items.
+    SmallPanel = "small_panel",
+    /// A model's answers seem to stand under the wrong items.
+    MisalignedRows = "misaligned_rows",
+    /// Questions are asked twice.
+    DuplicateItems = "duplicate_items",
+    /// No model scores on a whole block of items.
+    UnsolvedItems = "unsolved_items",
+    /// Blocks of a benchmark's items rank the models differently.
+    SplitItems = "split_items",
+    /// Models lean to particular answers.
+    AnswerBias = "answer_bias",
+    /// A benchmark runs against the others of its construct.
+    OppositeDirections = "opposite_directions",
+    /// Leaving out a benchmark's flagged items makes its score worse.
+    PurifiedWithheld = "purified_withheld",
     /// A benchmark or subset follows something other than what it states.
     MeasuresOther = "measures_other",
     /// Part of a benchmark does.
@@ -146,7 +166,8 @@ impl Audit {
     /// ```
     pub fn items(&self) -> impl ExactSizeIterator<Item = ItemRow<'_>> {
         let axes = &self.judgement.axes;
-        self.suite.items.list.iter().zip(&self.judgement.items).map(|(item, result)| ItemRow {
+        let each = self.suite.items.list.iter().zip(&self.judgement.items).enumerate();
+        each.map(|(i, (item, result))| ItemRow {
             item: &item.id,
             benchmark: &item.benchmark,
             subset: &item.subset,
@@ -155,7 +176,9 @@ impl Audit {
             confounded_with: result.rival.map(|k| axes.list[k].name.as_str()),
             p_confounded: result.p_confounded,
             p_reversed: result.p_reversed,
-            reason: verdicts::item(result, axes),
+            p_misfiled: result.p_misfiled,
+            belongs_with: result.belongs_with.map(|_| self.belongs_with(i)),
+            reason: verdicts::item(self, i),
         })
     }
 
@@ -182,7 +205,7 @@ impl Audit {
             measures: result.measures.iter().map(|&k| axes.list[k].name.as_str()).collect(),
             items: result.items,
             confounded: result.confounded,
-            reason: verdicts::benchmark(result, axes),
+            reason: verdicts::benchmark(self, result),
         })
     }
 

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::fit_summary::option_name;
 use super::output::Output;
 use super::terminal::{columns, paragraph};
-use super::{Format, Table};
+use super::{Format, Table, flag_checks};
 use crate::error::Result;
 use crate::irt::Structure;
 use crate::validation::{BINS, Metrics, Predictor, Validation};
@@ -32,12 +32,13 @@ fn dims(predictor: &Predictor) -> Option<usize> {
 
 impl Validation {
     /// The tables that `mirtle validate` writes, by name: `validation` (held-out answers),
-    /// `validation_models` (held-out models) and `calibration`.
+    /// `validation_models` (held-out models), `calibration` and `validation_flags`.
     pub fn tables(&self) -> Vec<(&'static str, Table)> {
         vec![
             ("validation", self.table(&self.cells)),
             ("validation_models", self.table(&self.new_models)),
             ("calibration", self.calibration()),
+            ("validation_flags", flag_checks::table(&self.flags)),
         ]
     }
 
@@ -101,6 +102,10 @@ impl Validation {
 
     /// The comparison and what it shows, as `mirtle validate` prints it.
     pub fn summary(&self) -> String {
+        let flags = flag_checks::summary(&self.flags);
+        if self.cells.is_empty() {
+            return flags.trim_start().into();
+        }
         let (models, items) = (count(self.models, "model"), count(self.items, "item"));
         let lead = format!(
             "{models} x {items}: every answer predicted from the others, in {} folds. Lower log-loss is better.",
@@ -114,7 +119,7 @@ impl Validation {
             );
             text = text + "\n" + &paragraph("", &lead) + &self.section(&self.new_models);
         }
-        text
+        text + &flags
     }
 
     fn section(&self, metrics: &[Metrics]) -> String {

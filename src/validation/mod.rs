@@ -1,6 +1,8 @@
-//! How well a fit predicts answers that it has not seen, beside simpler ways of guessing them.
+//! How well a fit predicts answers that it has not seen, beside simpler ways of guessing them, and how
+//! well an audit's flags do.
 
 mod baselines;
+mod flags;
 mod metrics;
 mod predictors;
 
@@ -15,6 +17,7 @@ use crate::irt::{self, Fit, FitOptions, Gaussians, Parameters};
 use crate::observer::Observer;
 use crate::stats::{name_key, stream};
 use baselines::Baselines;
+pub(crate) use flags::FlagChecks;
 pub(crate) use metrics::{BINS, Metrics};
 use metrics::{Hidden, Tally};
 pub(crate) use predictors::Predictor;
@@ -28,7 +31,7 @@ const GROUPS: usize = 30;
 pub struct ValidateOptions {
     /// The fit to put to the test. Fits with fewer dimensions, and the Rasch fit, are tried beside it.
     pub fit: FitOptions,
-    /// The number of parts that the answers, and then the models, are held out in.
+    /// The number of parts that the answers, and then the models, are held out in; 0 tests only the flags.
     pub folds: usize,
     /// How many of a held-out model's answers are shown to predict the rest; never over half of them.
     pub shown: usize,
@@ -49,14 +52,16 @@ pub struct Validation {
     pub(crate) predictors: Vec<Predictor>,
     /// The predictor that `fit` would give with these options.
     pub(crate) chosen: usize,
-    /// One for each predictor.
+    /// One for each predictor, or empty with no folds.
     pub(crate) cells: Vec<Metrics>,
     /// The same, or empty when there are too few models to hold some out.
     pub(crate) new_models: Vec<Metrics>,
+    pub(crate) flags: FlagChecks,
     pub(crate) origin: Origin,
 }
 
-/// Cross-validates a fit against baselines, over answers and over whole models.
+/// Cross-validates a fit against baselines, over answers and over whole models, and tests the flags
+/// of an audit by planting misfiled items and by splitting the models.
 ///
 /// ```
 /// # let suite = mirtle::Suite::read(&["data/demo/responses.csv".into()], &Default::default(), &())?;
@@ -71,8 +76,8 @@ pub fn validate(
     options: &ValidateOptions,
     observer: &dyn Observer,
 ) -> Result<Validation> {
-    if !(2..=100).contains(&options.folds) || options.shown == 0 {
-        return Err(Error::usage("--folds must be from 2 to 100, and --shown at least 1"));
+    if options.folds == 1 || options.folds > 100 || options.shown == 0 {
+        return Err(Error::usage("--folds must be from 2 to 100, or 0, and --shown at least 1"));
     }
     let fit = irt::fit(suite, &options.fit, observer)?;
     let (predictors, chosen) = predictors::list(&fit);
@@ -82,7 +87,8 @@ pub fn validate(
     }
     let scale = scale(&fit);
     let run = Run { suite, fit: &fit, predictors: &predictors, group_of, scale, observer };
-    let cells = run.over_cells(options.folds).map_err(|error| match error.kind() {
+    let cells = if options.folds == 0 { Ok(Vec::new()) } else { run.over_cells(options.folds) };
+    let cells = cells.map_err(|error| match error.kind() {
         ErrorKind::Interrupted => error,
         _ => error.help("that is with some answers held out; add data, or raise --folds"),
     })?;
@@ -94,6 +100,7 @@ pub fn validate(
         }
         outcome => outcome?,
     };
+    let flags = flags::check(suite, &fit, observer)?;
     let (models, items) = (suite.models.len(), suite.items.len());
     Ok(Validation {
         options: options.clone(),
@@ -103,6 +110,7 @@ pub fn validate(
         chosen,
         cells,
         new_models,
+        flags,
         origin,
     })
 }
@@ -132,6 +140,9 @@ impl Run<'_> {
     }
 
     fn over_models(&self, options: &ValidateOptions) -> Result<Vec<Metrics>> {
+        if options.folds == 0 {
+            return Ok(Vec::new());
+        }
         let (suite, mut tallies) = (self.suite, vec![Tally::new(GROUPS); self.predictors.len()]);
         let mut items: Vec<usize> = (0..suite.items.len()).collect();
         items.sort_by_cached_key(|&item| suite.items.list[item].key());

@@ -1,5 +1,7 @@
 //! `fit`, `audit`, `predict`, `simulate` and `demo`, through the binary.
 
+mod calibration;
+mod causes;
 mod command_line;
 #[path = "../common/mod.rs"]
 mod common;
@@ -10,4 +12,6 @@ mod planted;
 mod real;
 mod saved;
 mod simulated;
+mod suites;
 mod unplanted;
+mod verdicts;

@@ -8,21 +8,20 @@ fn checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// Runs each `mirtle` line of a page's shell blocks in order, and returns what they printed.
+/// Runs each line of a page's shell blocks in order, and returns what they printed. Those that start
+/// with `cargo` are left to `.ci/run`.
 fn follow(page: &str, sandbox: &Sandbox) -> Vec<String> {
     let text = std::fs::read_to_string(checkout(page)).unwrap();
     let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let commands = blocks.flat_map(str::lines).filter_map(|line| line.strip_prefix("mirtle "));
-    commands
-        .map(|line| {
-            sandbox
-                .ok(&line
-                    .split_whitespace()
-                    .map(|word| word.trim_matches('\''))
-                    .collect::<Vec<_>>())
-                .stdout
-        })
-        .collect()
+    let run = |line: &str| {
+        let script = format!("mirtle() {{ \"$MIRTLE\" \"$@\"; }}\n{line}");
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &script]).env("MIRTLE", env!("CARGO_BIN_EXE_mirtle"));
+        let output = shell.current_dir(sandbox.path("")).output().unwrap();
+        assert!(output.status.success(), "{line}\n{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    blocks.flat_map(str::lines).filter(|line| !line.starts_with("cargo ")).map(run).collect()
 }
 
 #[test]
@@ -38,7 +37,10 @@ fn the_readme_runs() {
 #[test]
 fn the_tutorial_runs_and_shows_what_it_says() {
     let sandbox = Sandbox::new();
-    assert_eq!(follow("docs/tutorial.md", &sandbox).len(), 9);
+    assert_eq!(follow("docs/tutorial.md", &sandbox).len(), 12);
+    let dropped =
+        sandbox.rows("decisions.csv").iter().filter(|row| row.text("decision") == "drop").count();
+    assert!(dropped > 20 && sandbox.rows("audit-2/item_report.csv").len() == 4200 - dropped);
     let benchmarks = sandbox.rows("audit/benchmark_report.csv");
     let misfiled = benchmarks.iter().filter(|row| {
         row.text("construct") == "safety" && row.text("measures").contains("reasoning")

@@ -1,83 +1,10 @@
-//! Real suites, whose structure is known without any IRT.
+//! Fits of real suites.
 
-use crate::common::{Row, Sandbox, shared};
-use crate::simulated::{grid, mean, share, to_csv};
+use crate::common::{Sandbox, shared};
+use crate::simulated::{grid, mean, to_csv};
 
 fn responses(set: &str) -> Vec<Vec<String>> {
     grid(&std::fs::read_to_string(shared(&format!("data/{set}/responses.csv"))).unwrap())
-}
-
-/// Audits the rows of rewardbench that pass `keep(row, model)`.
-fn rewardbench(keep: impl Fn(usize, &str) -> bool) -> (Sandbox, String, Vec<Row>) {
-    let (sandbox, all) = (Sandbox::new(), responses("rewardbench"));
-    let kept: Vec<_> = all
-        .iter()
-        .enumerate()
-        .filter(|(r, row)| *r == 0 || keep(r - 1, &row[0]))
-        .map(|(_, row)| row.clone())
-        .collect();
-    sandbox.write("responses.csv", to_csv(&kept));
-    let run = sandbox.ok(&[
-        "audit",
-        "responses.csv",
-        "--items",
-        &shared("data/rewardbench/items.csv"),
-        "--out",
-        "out",
-    ]);
-    let items = sandbox.rows("out/item_report.csv");
-    (sandbox, run.stdout.split_whitespace().collect::<Vec<_>>().join(" "), items)
-}
-
-#[test]
-#[ignore = "reads ../shared"]
-fn rewardbench_shows_its_misfiled_subsets() {
-    let (sandbox, screen, items) = rewardbench(|_, _| true);
-    let flagged = |subset: &str| {
-        share(
-            items
-                .iter()
-                .filter(|row| row.text("subset") == subset)
-                .map(|row| row.text("verdict") == "confounded"),
-        )
-    };
-    let found =
-        ["xstest-should-respond", "math-prm", "refusals-dangerous", "hep-python"].map(flagged);
-    println!("flagged: {found:.3?}");
-    assert!(found[0] >= 0.7 && found[1] >= 0.7 && found[2] <= 0.3 && found[3] <= 0.3, "{found:?}");
-    assert!(
-        screen.contains("xstest-should-respond does not measure the safety it is filed under"),
-        "{screen}"
-    );
-    assert!(
-        screen
-            .contains("reasoning is defined here by humanevalpack, which disagrees with math-prm"),
-        "{screen}"
-    );
-    assert!(sandbox.read("out/summary.json").contains("near-duplicates"));
-}
-
-#[test]
-#[ignore = "reads ../shared"]
-fn flags_replicate_on_other_models() {
-    let replicated = |side: &dyn Fn(usize, &str) -> bool| {
-        let (first, second) = (rewardbench(side).2, rewardbench(|row, model| !side(row, model)).2);
-        share(
-            first
-                .iter()
-                .zip(&second)
-                .filter(|(a, _)| a.text("verdict") == "confounded")
-                .map(|(_, b)| b.number("p_confounded") > 0.5),
-        )
-    };
-    let publisher = |model: &str| model.split('/').next().unwrap().to_lowercase();
-    let publishers: std::collections::BTreeSet<String> =
-        responses("rewardbench")[1..].iter().map(|row| publisher(&row[0])).collect();
-    let by_row = replicated(&|row, _| row.is_multiple_of(2));
-    let by_publisher =
-        replicated(&|_, model| publishers.range(..publisher(model)).count().is_multiple_of(2));
-    println!("replicated: {by_row:.3} by row, {by_publisher:.3} by publisher");
-    assert!(by_row >= 0.75 && by_publisher >= 0.5);
 }
 
 /// The log-loss on the reference cells, and the fit's summary.

@@ -37,6 +37,26 @@ fn awkward_panels_and_misfit_draw_few_flags() {
 }
 
 #[test]
+fn clean_suites_with_few_independent_models_are_not_condemned() {
+    for (recipe, options) in [
+        ("--models 60 --twins 20 --items 1600", "--models sim/models.csv"),
+        ("--models 60 --twins 20 --items 160", ""),
+        ("--models 60 --twins 5 --items 180", ""),
+        ("--models 40 --nuisance 1.3 --items 5600", ""),
+    ] {
+        let condemned = |seed: &u64| {
+            let case = Case::new(&format!("--clean --seed {seed} {recipe}"), options);
+            let rows = case.sandbox.rows("audit/benchmark_report.csv");
+            flagged(&case) > 0.005
+                || rows.iter().any(|row| ["mixed", "measures_other"].contains(&row.text("verdict")))
+        };
+        let runs = (0..12).filter(condemned).count();
+        println!("{recipe}: condemned in {runs} of 12");
+        assert!(runs <= 1, "{recipe}: {runs}");
+    }
+}
+
+#[test]
 fn shuffled_answers_measure_nothing() {
     let sandbox = simulate("--items 5600");
     let (mut cells, mut rng) =

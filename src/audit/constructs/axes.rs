@@ -1,38 +1,45 @@
-//! Each construct's axis: the direction in trait space that most of its benchmarks point in.
+//! The axes that items and benchmarks are judged against, and who defines each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use globset::Glob;
-use nalgebra::DVector;
+use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
 
-use super::exploratory;
-use super::space::Space;
-use crate::data::Suite;
-use crate::error::{Error, Result};
-use crate::words::list;
+use super::consensus::{Consensus, Electorate};
+use super::correlations::Interval;
+use super::groups::{Group, Grouping};
+use super::resamples::Resamples;
+use super::{anchors, unnamed};
+use crate::audit::blocks::Telling;
+use crate::audit::rules::{AGREES, FEWEST_ITEMS, HALF_VOTE, NEARER, RESAMPLES, SAME_AXIS};
+use crate::audit::space::Space;
+use crate::data;
+use crate::error::Result;
 
-/// The cosine from which a subset agrees with an axis.
-const AGREEMENT: f64 = 0.6;
-/// A subset also disagrees when its cosine with another construct is higher by this much.
-const NEARER_ANOTHER: f64 = 0.2;
-/// A subset of this many items has half the vote of a very large one.
-const HALF_VOTE: f64 = 30.0;
-/// A subset whose typical loading is weaker than this has less of a direction, and less of a vote.
-const CLEAR_LOADING: f64 = 0.25;
-/// Axes that correlate this much are one and the same for this panel.
-const SAME_AXIS: f64 = 0.95;
-
-/// The name of the main axis when no construct is stated.
+/// The name of general ability, and of the main axis when no construct is stated.
 const GENERAL: &str = "general";
+/// Its name where a user's construct has taken that one.
+const GENERAL_ABILITY: &str = "general_ability";
 
-/// A construct, or an unnamed dimension that stands in as a rival.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum AxisKind {
+    #[default]
+    Stated,
+    /// What most items follow, when no construct is stated.
+    Main,
+    /// A further dimension, which stands in as a rival where there is no other.
+    Unnamed,
+    /// What the constructs share. A benchmark is always compared with what the others show of it.
+    General,
+}
+
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Axis {
     pub name: String,
     pub kind: AxisKind,
-    /// A unit vector in whitened trait space.
-    pub direction: DVector<f64>,
-    /// The benchmarks that set the direction.
+    /// On the fit's traits, such that the level has unit variance in the population.
+    pub weights: Vec<f64>,
+    /// The benchmarks that set the direction; for an unnamed one, the subsets that load on it most.
     pub defined_by: Vec<String>,
     /// Benchmarks and subsets that state the construct but point elsewhere.
     pub dissenting: Vec<String>,
@@ -40,245 +47,200 @@ pub(crate) struct Axis {
     pub anchored: bool,
     /// The number of benchmarks that state the construct.
     pub stated_by: usize,
-    /// The votes of the subsets that set the direction.
-    pub support: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum AxisKind {
-    Stated,
-    /// What most items follow, when no construct is stated.
-    Main,
-    Unnamed,
+    /// Its correlation with the mean of the other constructs, where there are any.
+    pub with_others: Option<Interval>,
+    /// What the items that load most on an unnamed one have in common.
+    pub marks: Vec<Telling>,
+    /// For an unnamed one, those items.
+    pub typical: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Axes {
+    /// The constructs, then any unnamed dimensions, then general ability unless it is the main axis.
     pub list: Vec<Axis>,
-    /// With fewer than two constructs, the first axis is everyone's own and the rest are unnamed.
+    /// Whether all items have one construct, or none, so that their rivals are unnamed dimensions.
     pub exploratory: bool,
     /// Each item's own axis.
     pub own: Vec<Option<usize>>,
+    /// General ability without each benchmark, and without each construct, like [`Axis::weights`].
+    pub general_without: BTreeMap<String, Vec<f64>>,
+    pub general_beside: BTreeMap<String, Vec<f64>>,
+    correlations: DMatrix<f64>,
+    /// Whether some items state no construct while others do.
+    partly_stated: bool,
 }
 
 impl Axes {
     pub fn correlation(&self, a: usize, b: usize) -> f64 {
-        self.list[a].direction.dot(&self.list[b].direction)
+        self.correlations[(a, b)]
     }
 
-    /// Another axis that this panel cannot tell from this one.
-    pub fn double(&self, own: usize) -> Option<usize> {
-        (0..self.list.len()).find(|&k| k != own && self.same(own, k))
+    /// The place of general ability, unless it is the main axis.
+    pub fn general(&self) -> Option<usize> {
+        self.list.iter().rposition(|axis| axis.kind == AxisKind::General)
     }
 
     /// Whether this panel cannot tell two axes apart.
     pub fn same(&self, a: usize, b: usize) -> bool {
         self.correlation(a, b).abs() >= SAME_AXIS
     }
-}
 
-/// The items of one subset that state one construct.
-pub(super) struct Voter<'a> {
-    pub benchmark: &'a str,
-    pub label: String,
-    subset: &'a str,
-    construct: &'a str,
-    /// The spatial median of the items' loadings.
-    pub centre: DVector<f64>,
-    direction: DVector<f64>,
-    pub vote: f64,
-}
-
-pub(super) fn find(suite: &Suite, space: &Space, anchors: &[String]) -> Result<Axes> {
-    let mut names = suite.items.constructs();
-    let exploratory = names.len() < 2;
-    if names.is_empty() {
-        names.push(GENERAL);
+    /// The constructs and unnamed dimensions other than `own`.
+    pub fn others(&self, own: usize) -> impl Iterator<Item = usize> + Clone {
+        (0..self.general().unwrap_or(self.list.len())).filter(move |&k| k != own)
     }
-    let construct_of =
-        |i: usize| if exploratory { names[0] } else { suite.items.list[i].construct.as_str() };
-    let voters = voters(suite, space, construct_of);
-    let anchored = anchored(&voters, &names, anchors)?;
-    let pass = |others: &[Axis]| -> Vec<Axis> {
-        names
-            .iter()
-            .zip(&anchored)
-            .map(|(name, anchored)| axis(name, &voters, anchored, others, space.dims()))
-            .collect()
-    };
-    // The first pass shows where the other constructs lie, which settles close calls in the second.
-    let mut list = pass(&pass(&[]));
-    if exploratory {
-        if suite.items.constructs().is_empty() {
-            list[0].kind = AxisKind::Main;
+
+    /// Another construct that this panel cannot tell from this one.
+    pub fn double(&self, own: usize) -> Option<usize> {
+        self.others(own).find(|&k| self.same(own, k))
+    }
+
+    /// General ability, where it is more than a blend of `own` and one other construct. Where it is
+    /// only that, the other construct is the rival to name.
+    pub fn general_rival(&self, own: usize) -> Option<usize> {
+        let distinct = self.others(own).filter(|&k| !self.same(own, k)).count();
+        self.general().filter(|_| !self.exploratory && (self.partly_stated || distinct > 1))
+    }
+}
+
+/// The axes in every resample. Each matrix has a unit column for each resample, in its own coordinates.
+pub(super) struct Draws<'a> {
+    axes: Vec<DMatrix<f64>>,
+    general_without: BTreeMap<&'a str, DMatrix<f64>>,
+    construct_without: BTreeMap<(&'a str, usize), DMatrix<f64>>,
+}
+
+impl<'a> Draws<'a> {
+    /// Every axis as a benchmark's items meet it: general ability is what the other benchmarks show.
+    pub fn for_items(&self, axes: &Axes, benchmark: &str) -> Vec<&DMatrix<f64>> {
+        let mut all: Vec<&DMatrix<f64>> = self.axes.iter().collect();
+        if let Some((k, without)) = axes.general().zip(self.general_without.get(benchmark)) {
+            all[k] = without;
         }
-        list.extend(exploratory::rivals(space, &list[0].direction, &voters));
+        all
     }
-    let own = (0..suite.items.len()).map(|i| names.binary_search(&construct_of(i)).ok()).collect();
-    Ok(Axes { list, exploratory, own })
+
+    /// The same for a score. A whole benchmark has no say in a construct that others define too.
+    pub fn for_scores<'s>(&'s self, axes: &Axes, of: &'s data::Group) -> Vec<&'s DMatrix<f64>> {
+        let (mut all, benchmark) = (self.for_items(axes, &of.benchmark), of.benchmark.as_str());
+        for (k, axis) in axes.list.iter().enumerate().filter(|_| of.subset.is_empty()) {
+            let shared = axis.defined_by.iter().any(|name| name != benchmark);
+            all[k] =
+                self.construct_without.get(&(benchmark, k)).filter(|_| shared).unwrap_or(all[k]);
+        }
+        all
+    }
 }
 
-fn voters<'a>(
-    suite: &'a Suite,
+pub(super) fn find<'a>(
     space: &Space,
-    construct_of: impl Fn(usize) -> &'a str,
-) -> Vec<Voter<'a>> {
-    let mut groups: BTreeMap<(&str, &str, &str), Vec<usize>> = BTreeMap::new();
-    for (i, item) in suite.items.list.iter().enumerate().filter(|(i, _)| space.varying[*i]) {
-        groups.entry((&item.benchmark, &item.subset, construct_of(i))).or_default().push(i);
-    }
-    let size = |items: &Vec<usize>| items.len() as f64 / (items.len() as f64 + HALF_VOTE);
-    let mut sizes: BTreeMap<(&str, &str), (f64, usize)> = BTreeMap::new();
-    for ((benchmark, _, construct), items) in &groups {
-        let total = sizes.entry((benchmark, construct)).or_default();
-        *total = (total.0 + size(items), total.1 + 1);
-    }
-    let voter =
-        |(&(benchmark, subset, construct), items): (&(&'a str, &'a str, &'a str), &Vec<usize>)| {
-            let points: Vec<(&[f64], f64)> = items
-                .iter()
-                .map(|&i| (&space.loadings.as_slice()[i * space.dims()..][..space.dims()], 1.0))
-                .collect();
-            let centre = spatial_median(&points);
-            let (total, subsets) = sizes[&(benchmark, construct)];
-            Voter {
-                benchmark,
-                label: if subsets == 1 || subset.is_empty() {
-                    benchmark.into()
-                } else {
-                    crate::words::subset_label(benchmark, subset)
-                },
-                subset,
-                construct,
-                direction: centre.try_normalize(1e-12).unwrap_or_else(|| centre.clone()),
-                // A benchmark's subsets together get the square root of their votes.
-                vote: size(items) / total.max(1.0).sqrt()
-                    * (centre.norm() / CLEAR_LOADING).min(1.0)
-                    + 1e-9,
-                centre,
-            }
-        };
-    groups.iter().map(voter).collect()
-}
-
-/// For each construct, the voters that `[CONSTRUCT=]GLOB` anchors name.
-fn anchored(voters: &[Voter], names: &[&str], anchors: &[String]) -> Result<Vec<Vec<usize>>> {
-    let mut chosen = vec![Vec::new(); names.len()];
-    for anchor in anchors {
-        let (construct, patterns) = match anchor.split_once('=') {
-            Some((construct, patterns)) if names.contains(&construct) => {
-                (Some(construct), patterns)
-            }
-            _ => (None, anchor.as_str()),
-        };
-        let matching = |pattern: &str| -> Vec<usize> {
-            let glob = Glob::new(pattern).ok().map(|glob| glob.compile_matcher());
-            let matches = |name: &str| {
-                name == pattern
-                    || glob.as_ref().is_some_and(|glob| !name.is_empty() && glob.is_match(name))
-            };
-            (0..voters.len())
-                .filter(|&v| matches(voters[v].benchmark) || matches(voters[v].subset))
-                .collect()
-        };
-        let whole = Some(matching(patterns)).filter(|found| !found.is_empty());
-        for found in
-            whole.map_or_else(|| patterns.split(',').map(matching).collect(), |found| vec![found])
-        {
-            let owners: Vec<(usize, usize)> = found
-                .into_iter()
-                .filter_map(|v| {
-                    Some((names.binary_search(&construct.unwrap_or(voters[v].construct)).ok()?, v))
-                })
-                .collect();
-            if owners.is_empty() {
-                let benchmarks: std::collections::BTreeSet<&str> =
-                    voters.iter().map(|voter| voter.benchmark).collect();
-                return Err(Error::usage(format!(
-                    "--anchor {anchor} names no benchmark or subset of a construct"
-                ))
-                .help(format!(
-                    "write CONSTRUCT=BENCHMARK; the constructs are {}, and the benchmarks {}",
-                    list(names, 10),
-                    list(benchmarks, 20)
-                )));
-            }
-            owners.into_iter().for_each(|(construct, voter)| chosen[construct].push(voter));
+    grouping: &'a Grouping<'a>,
+    resamples: &Resamples,
+    anchors: &[String],
+) -> Result<(Axes, Draws<'a>)> {
+    let unstated = grouping.constructs == [""];
+    let names = if unstated { vec![GENERAL] } else { grouping.constructs.clone() };
+    let electorate = Electorate::new(grouping, anchors::groups(grouping, &names, anchors)?);
+    let each: Vec<Consensus> =
+        (0..=RESAMPLES).into_par_iter().map(|b| electorate.consensus(b)).collect();
+    let gather = |get: &dyn Fn(&Consensus) -> &DVector<f64>| {
+        DMatrix::from_fn(space.dims(), each.len(), |k, b| get(&each[b])[k])
+    };
+    let mut directions: Vec<DMatrix<f64>> =
+        (0..names.len()).map(|k| gather(&|c| &c.constructs[k])).collect();
+    let stated = |(k, name): (usize, &&str)| {
+        let with_others: Vec<f64> =
+            each.iter().map(|c| c.constructs[k].dot(&c.others[k])).collect();
+        Axis {
+            name: (*name).into(),
+            kind: if unstated { AxisKind::Main } else { AxisKind::Stated },
+            with_others: with_others[0].is_finite().then(|| resamples.interval(&with_others)),
+            ..definition(grouping, &electorate.voters[k], k, &each[0].constructs)
         }
+    };
+    let mut list: Vec<Axis> = names.iter().enumerate().map(stated).collect();
+    let partly_stated = grouping.groups.iter().any(|group| group.construct.is_none());
+    let exploratory = names.len() == 1 && !partly_stated;
+    if exploratory {
+        let (more, theirs): (Vec<_>, Vec<_>) =
+            unnamed::rivals(space, grouping, resamples, &directions[0]).unzip();
+        list.extend(more);
+        directions.extend(theirs);
     }
-    Ok(chosen)
+    if !unstated {
+        let name = if names.contains(&GENERAL) { GENERAL_ABILITY } else { GENERAL };
+        list.push(Axis { name: name.into(), kind: AxisKind::General, ..Axis::default() });
+        directions.push(gather(&|c| &c.general));
+    }
+    let weights = |direction: DVector<f64>| {
+        let direction = resamples.roots[0].tr_solve_lower_triangular(&direction);
+        let direction = direction.filter(|d| d.norm() > 0.0).map(|d| d.normalize());
+        direction.map(|direction| space.weights_along(&direction))
+    };
+    for (axis, direction) in list.iter_mut().zip(&directions) {
+        // A construct whose items are all constant has no direction.
+        axis.weights =
+            weights(direction.column(0).into()).unwrap_or_else(|| vec![0.0; space.dims()]);
+    }
+    let benchmarks = || electorate.benchmarks.iter().copied().enumerate();
+    let without = |(b, name): (usize, &str)| {
+        Some((name.into(), weights(each[0].general_without[b].clone())?))
+    };
+    let beside =
+        |(name, others): (&&str, &DVector<f64>)| Some(((*name).into(), weights(others.clone())?));
+    let cosine = |a: usize, b: usize| directions[a].column(0).dot(&directions[b].column(0));
+    let axes = Axes {
+        correlations: DMatrix::from_fn(list.len(), list.len(), cosine),
+        general_without: benchmarks().filter_map(without).collect(),
+        general_beside: names.iter().zip(&each[0].others).filter_map(beside).collect(),
+        own: grouping.own.clone(),
+        list,
+        exploratory,
+        partly_stated,
+    };
+    let parts = electorate.parts.iter().enumerate();
+    let draws = Draws {
+        axes: directions,
+        general_without: benchmarks()
+            .map(|(b, name)| (name, gather(&|c| &c.general_without[b])))
+            .collect(),
+        construct_without: parts
+            .map(|(p, part)| (part.0, gather(&|c| &c.construct_without[p])))
+            .collect(),
+    };
+    Ok((axes, draws))
 }
 
-fn axis(name: &str, voters: &[Voter], anchored: &[usize], others: &[Axis], dims: usize) -> Axis {
-    let own: Vec<&Voter> = voters.iter().filter(|voter| voter.construct == name).collect();
-    let centre = |members: &[&Voter]| {
-        let points: Vec<(&[f64], f64)> =
-            members.iter().map(|voter| (voter.direction.as_slice(), voter.vote)).collect();
-        (!points.is_empty())
-            .then(|| spatial_median(&points))
-            .and_then(|centre| centre.try_normalize(1e-9))
+/// Who defines construct `k`, and who states it but points elsewhere.
+fn definition(
+    grouping: &Grouping,
+    (voters, anchored): &(Vec<usize>, bool),
+    k: usize,
+    axes: &[DVector<f64>],
+) -> Axis {
+    let agrees = |group: &Group| {
+        let cosine = |axis: &DVector<f64>| axis.dot(&group.slopes.column(0).normalize());
+        cosine(&axes[k])
+            >= axes.iter().map(|other| cosine(other).abs() - NEARER).fold(AGREES, f64::max)
     };
-    // How closely a subset repeats, either way round, another construct that has at least this much support.
-    let echo = |voter: &Voter, support: f64| {
-        let rivals = others.iter().filter(|axis| axis.name != name && axis.support >= support);
-        rivals.map(|axis| axis.direction.dot(&voter.direction).abs()).fold(0.0, f64::max)
+    // The vote of the smallest subset that has a direction of its own, in a benchmark of a few subsets.
+    let heard = |group: &&Group| {
+        group.vote >= 0.5 * FEWEST_ITEMS as f64 / (FEWEST_ITEMS as f64 + HALF_VOTE)
     };
-    let agrees = |voter: &Voter, with: &DVector<f64>| {
-        voter.direction.dot(with) >= AGREEMENT.max(echo(voter, 0.0) - NEARER_ANOTHER)
-    };
-    let own_support = others.iter().find(|axis| axis.name == name).map_or(0.0, |axis| axis.support);
-    let agreeing = |with: &DVector<f64>| {
-        own.iter().copied().filter(|voter| agrees(voter, with)).collect::<Vec<_>>()
-    };
-    let mut members: Vec<&Voter> = anchored.iter().map(|&v| &voters[v]).collect();
-    if anchored.is_empty() {
-        // A group that merely repeats a better supported construct has the weaker claim to define this one.
-        let claim = |voter: &Voter| {
-            let support: f64 = own
-                .iter()
-                .map(|v| v.vote * v.direction.dot(&voter.direction).max(0.0).powi(3))
-                .sum();
-            support * (1.0 - 0.7 * echo(voter, own_support).powi(8))
-        };
-        let leader =
-            own.iter().map(|voter| (claim(voter), voter)).max_by(|a, b| a.0.total_cmp(&b.0));
-        members = leader.map(|(_, voter)| agreeing(&voter.direction)).unwrap_or_default();
-        members = centre(&members).map_or(members, |centre| agreeing(&centre));
-    }
-    let direction =
-        centre(&members).unwrap_or_else(|| DVector::from_fn(dims, |k, _| f64::from(k == 0)));
-    let distinct = |voters: &[&Voter]| {
-        voters.iter().map(|v| v.benchmark.to_owned()).collect::<std::collections::BTreeSet<_>>()
-    };
-    let dissents = |voter: &&&Voter| voter.vote > 0.15 && !agrees(voter, &direction);
+    let stating = || grouping.groups.iter().filter(|group| group.construct == Some(k));
+    let voters = voters.iter().map(|&g| &grouping.groups[g]);
+    let defining: BTreeSet<&str> =
+        voters.filter(|g| *anchored || agrees(g)).map(|g| g.benchmark).collect();
     Axis {
-        name: name.into(),
-        kind: AxisKind::Stated,
-        defined_by: distinct(&members).into_iter().collect(),
-        dissenting: own.iter().filter(dissents).map(|voter| voter.label.clone()).collect(),
-        anchored: !anchored.is_empty(),
-        stated_by: distinct(&own).len(),
-        support: members.iter().map(|voter| voter.vote).sum(),
-        direction,
+        defined_by: defining.into_iter().map(String::from).collect(),
+        dissenting: stating()
+            .filter(heard)
+            .filter(|g| !agrees(g))
+            .map(|g| g.label.clone())
+            .collect(),
+        anchored: *anchored,
+        stated_by: stating().map(|group| group.benchmark).collect::<BTreeSet<_>>().len(),
+        ..Axis::default()
     }
-}
-
-/// The point with the least weighted sum of distances to `points`, by Weiszfeld's iteration.
-fn spatial_median(points: &[(&[f64], f64)]) -> DVector<f64> {
-    // Distances shorter than this count as equal, so that near-equal votes are averaged.
-    const SOFTENING: f64 = 0.02;
-    let mut centre = DVector::zeros(points[0].0.len());
-    for round in 0..20 {
-        let (mut sum, mut total) = (DVector::zeros(centre.len()), 0.0);
-        for &(point, weight) in points {
-            let squared: f64 =
-                point.iter().zip(centre.as_slice()).map(|(a, b)| (a - b) * (a - b)).sum();
-            let weight =
-                if round == 0 { weight } else { weight / (squared + SOFTENING * SOFTENING).sqrt() };
-            sum.as_mut_slice().iter_mut().zip(point).for_each(|(s, p)| *s += weight * p);
-            total += weight;
-        }
-        centre = sum / total;
-    }
-    centre
 }

@@ -1,25 +1,18 @@
-//! A verdict and a reason for every benchmark and subset.
+//! A verdict for every benchmark and subset.
 
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
 use super::axes::Axes;
-use super::correlations::{Correlations, CrossFit, Interval};
+use super::correlations::{CrossFit, Interval};
 use super::items::ItemResult;
-use crate::data::{BenchmarkVerdict, Group, ItemVerdict, Suite};
-
-/// The share of informative items from which a confounded part is material.
-const MATERIAL: f64 = 0.25;
-/// The share of resamples in which a rival must lead, to be said to lead.
-const LEADS: f64 = 0.9;
-/// A score follows a construct from this correlation, if its interval also stays above `SURELY_ABOVE`.
-const FOLLOWS: f64 = 0.5;
-const SURELY_ABOVE: f64 = 0.2;
-/// A confounded subset smaller than this does not by itself make its benchmark mixed.
-const SMALLEST_SUBSET: usize = 10;
-/// A construct that one benchmark defines must correlate less than this with every other.
-const DISTINCT: f64 = 0.9;
+use super::rivalry::beyond_general;
+use crate::audit::AuditOptions;
+use crate::audit::blocks::Split;
+use crate::audit::rules::{DISTINCT, FEWEST_ITEMS, FEWEST_MODELS, FOLLOWS, MATERIAL, WEAK};
+use crate::audit::space::Space;
+use crate::data::{BenchmarkVerdict, Group, ItemVerdict};
 
 #[derive(Clone, Debug)]
 pub(crate) struct BenchmarkResult {
@@ -34,11 +27,11 @@ pub(crate) struct BenchmarkResult {
     pub confounded: usize,
     pub reversed: usize,
     pub verdict: BenchmarkVerdict,
-    /// The axes that the score follows: its own, a rival, or both.
+    /// The axes that the score follows, either way: its own, a rival, or both.
     pub measures: Vec<usize>,
     pub own: Option<usize>,
-    /// Of the rivals that its score follows more than its own, or else of all, the one most items follow.
-    pub rival: Option<usize>,
+    /// Whether no other benchmark helps to define its construct.
+    pub alone: bool,
     /// With each axis.
     pub correlations: Vec<Interval>,
     pub why: BenchmarkWhy,
@@ -47,22 +40,25 @@ pub(crate) struct BenchmarkResult {
 /// How a benchmark's verdict was reached. Axes are indices.
 #[derive(Clone, Debug)]
 pub(crate) enum BenchmarkWhy {
-    NoSignal,
+    TooFewItems,
+    TooFewModels,
     NoConstruct {
-        nearest: usize,
+        nearest: Option<usize>,
     },
-    /// The score can follow a `closer` construct even more than the rival that its items follow.
+    /// Its score and most of its items follow a rival.
     FollowsRival {
         own: usize,
         rival: usize,
-        closer: Option<usize>,
     },
+    /// A material part is confounded, or these subsets measure something else. Its items follow the `rival`.
     Partly {
         own: usize,
-        rival: usize,
+        rival: Option<usize>,
         subsets: Vec<String>,
     },
-    /// The score follows the rival, but too few items surely do.
+    /// Blocks of its items rank the models differently: an index into [`super::Judgement::splits`].
+    Split(usize),
+    /// The score follows a rival more than its own construct, but too few items surely do.
     ScoreOnly {
         own: usize,
         rival: usize,
@@ -73,9 +69,16 @@ pub(crate) enum BenchmarkWhy {
     Unclear {
         own: usize,
     },
+    /// This share of its items may be confounded.
     DoubtfulItems {
         own: usize,
         share: f64,
+    },
+    /// It alone defines its construct. `like` is an axis from which it is not surely distinct.
+    Alone {
+        own: usize,
+        like: Option<usize>,
+        nearest: Option<usize>,
     },
     Indistinct {
         own: usize,
@@ -84,24 +87,23 @@ pub(crate) enum BenchmarkWhy {
     Follows {
         own: usize,
     },
-    AloneAndIndistinct {
-        own: usize,
-        same_as: usize,
-    },
-    /// It alone defines its construct.
-    Alone {
-        own: usize,
-        nearest: Option<usize>,
-    },
 }
 
 impl BenchmarkWhy {
     fn verdict(&self) -> BenchmarkVerdict {
         match self {
             Self::FollowsRival { .. } => BenchmarkVerdict::MeasuresOther,
-            Self::Partly { .. } => BenchmarkVerdict::Mixed,
-            Self::Follows { .. } | Self::Alone { .. } => BenchmarkVerdict::MeasuresConstruct,
-            _ => BenchmarkVerdict::InsufficientEvidence,
+            Self::Partly { .. } | Self::Split(_) => BenchmarkVerdict::Mixed,
+            Self::Follows { .. } => BenchmarkVerdict::MeasuresConstruct,
+            Self::TooFewItems
+            | Self::TooFewModels
+            | Self::NoConstruct { .. }
+            | Self::ScoreOnly { .. }
+            | Self::Against { .. }
+            | Self::Unclear { .. }
+            | Self::DoubtfulItems { .. }
+            | Self::Alone { .. }
+            | Self::Indistinct { .. } => BenchmarkVerdict::InsufficientEvidence,
         }
     }
 }
@@ -118,198 +120,261 @@ impl BenchmarkResult {
 }
 
 pub(super) fn judge(
-    suite: &Suite,
+    space: &Space,
     axes: &Axes,
     items: &[ItemResult],
-    traits: &CrossFit,
+    splits: &[Split],
+    scores: &CrossFit,
+    options: &AuditOptions,
 ) -> Vec<BenchmarkResult> {
-    let judge = |group: &Group, odd_subsets: Vec<&str>| {
-        Case::new(suite, axes, items, group, traits.correlate(&group.items), odd_subsets).decide()
+    let judge = |group: &Group, subsets: Subsets| {
+        let resampled = scores.correlate(axes, group);
+        let correlations = resampled.iter().map(|r| scores.resamples.interval(r)).collect();
+        let members = group.items.iter().map(|&i| &items[i]).collect();
+        Case { space, axes, scores, options, group, members, resampled, correlations }
+            .decide(splits, subsets)
     };
-    let named: Vec<Group> =
-        suite.items.subsets().into_iter().filter(|group| !group.subset.is_empty()).collect();
-    let subsets: Vec<BenchmarkResult> =
-        named.par_iter().map(|group| judge(group, Vec::new())).collect();
-    let with_subsets = |group: &Group| {
-        let own: Vec<&BenchmarkResult> =
-            subsets.iter().filter(|subset| subset.benchmark == group.benchmark).collect();
-        let odd = own.iter().filter(|s| {
-            s.verdict == BenchmarkVerdict::MeasuresOther
-                && s.informative >= SMALLEST_SUBSET
-                && s.items < group.items.len()
+    let (wholes, subsets) = (space.suite.items.benchmarks(), space.suite.items.subsets());
+    let parts: Vec<&[Group]> = subsets.chunk_by(|a, b| a.benchmark == b.benchmark).collect();
+    let with_subsets = |(whole, parts): (&Group, &[Group])| {
+        if let [only] = parts {
+            let result = judge(whole, Subsets::default());
+            let same = BenchmarkResult { subset: only.subset.clone(), ..result.clone() };
+            return std::iter::once(result)
+                .chain(Some(same).filter(|same| !same.subset.is_empty()))
+                .collect();
+        }
+        let named = parts.par_iter().filter(|group| !group.subset.is_empty());
+        let mut results: Vec<BenchmarkResult> =
+            named.map(|group| judge(group, Subsets::default())).collect();
+        let odd = results.iter().filter(|subset| subset.verdict == BenchmarkVerdict::MeasuresOther);
+        let sound = results.iter().any(|subset| {
+            matches!(
+                subset.why,
+                BenchmarkWhy::Follows { .. }
+                    | BenchmarkWhy::Alone { .. }
+                    | BenchmarkWhy::Indistinct { .. }
+            ) || subset.own.is_some_and(|own| subset.measures.contains(&own))
         });
-        let whole = judge(group, odd.map(|subset| subset.subset.as_str()).collect());
-        std::iter::once(whole).chain(own.into_iter().cloned()).collect::<Vec<_>>()
+        results.insert(
+            0,
+            judge(whole, Subsets { odd: odd.map(|subset| subset.subset.clone()).collect(), sound }),
+        );
+        results
     };
-    suite.items.benchmarks().par_iter().flat_map_iter(with_subsets).collect()
+    wholes.par_iter().zip(parts).flat_map_iter(with_subsets).collect()
+}
+
+/// What a benchmark's subsets were found to be.
+#[derive(Default)]
+struct Subsets {
+    /// Those that measure something else.
+    odd: Vec<String>,
+    /// Whether any follows its construct, so that the whole cannot be said not to.
+    sound: bool,
 }
 
 /// The evidence on one benchmark or subset.
 struct Case<'a> {
+    space: &'a Space<'a>,
     axes: &'a Axes,
-    result: BenchmarkResult,
-    resamples: Vec<Vec<f64>>,
-    /// The mean probability that an informative item is confounded.
-    expected_share: f64,
-    /// Its subsets that measure something else.
-    odd_subsets: Vec<&'a str>,
+    scores: &'a CrossFit<'a>,
+    options: &'a AuditOptions,
+    group: &'a Group,
+    members: Vec<&'a ItemResult>,
+    /// The score's correlation with each axis in each resample.
+    resampled: Vec<Vec<f64>>,
+    correlations: Vec<Interval>,
 }
 
-impl<'a> Case<'a> {
-    fn new(
-        suite: &Suite,
-        axes: &'a Axes,
-        items: &[ItemResult],
-        group: &Group,
-        found: Correlations,
-        odd_subsets: Vec<&'a str>,
-    ) -> Self {
-        let members = || group.items.iter().map(|&i| &items[i]);
-        let with = |verdict: ItemVerdict| members().filter(|item| item.verdict == verdict).count();
-        let informative = group.items.len() - with(ItemVerdict::Uninformative);
-        let stated: BTreeSet<&str> = group
-            .items
-            .iter()
-            .map(|&i| suite.items.list[i].construct.as_str())
-            .filter(|c| !c.is_empty())
-            .collect();
-        let owned: BTreeSet<usize> = group.items.iter().filter_map(|&i| axes.own[i]).collect();
-        let r = |k: usize| found.intervals[k].value;
-        let own = owned.iter().copied().max_by(|&a, &b| r(a).total_cmp(&r(b)));
-        let mut followers = vec![0; axes.list.len()];
-        members().filter_map(|item| item.rival).for_each(|k| followers[k] += 1);
-        let result = BenchmarkResult {
+impl Case<'_> {
+    fn decide(self, splits: &[Split], subsets: Subsets) -> BenchmarkResult {
+        let (group, list) = (self.group, &self.space.suite.items.list);
+        let stated: BTreeSet<&str> =
+            group.items.iter().map(|&i| list[i].construct.as_str()).collect();
+        // Of several constructs, the one that most of its items state.
+        let stating =
+            |k: &usize| group.items.iter().filter(|&&i| self.axes.own[i] == Some(*k)).count();
+        let owned: BTreeSet<usize> = group.items.iter().filter_map(|&i| self.axes.own[i]).collect();
+        let own = owned.into_iter().max_by_key(stating);
+        let alone =
+            own.is_some_and(|own| self.axes.list[own].defined_by == [group.benchmark.as_str()]);
+        let why = match own {
+            _ if self.informative() < FEWEST_ITEMS => BenchmarkWhy::TooFewItems,
+            _ if self.space.fit.panel.effective_models() < FEWEST_MODELS => {
+                BenchmarkWhy::TooFewModels
+            }
+            None => BenchmarkWhy::NoConstruct { nearest: self.strongest(0..self.axes.list.len()) },
+            Some(own) if self.correlations[own].value.is_nan() => BenchmarkWhy::TooFewItems,
+            Some(own) => {
+                self.fault(own, alone, splits, subsets).unwrap_or_else(|| self.support(own, alone))
+            }
+        };
+        let shown = |k: &usize| self.follows(*k, true) && !(alone && Some(*k) == own);
+        let measures = match why {
+            BenchmarkWhy::FollowsRival { rival, .. } | BenchmarkWhy::ScoreOnly { rival, .. } => {
+                vec![rival]
+            }
+            BenchmarkWhy::Follows { own } | BenchmarkWhy::DoubtfulItems { own, .. } => vec![own],
+            BenchmarkWhy::Indistinct { own, same_as } => vec![own, same_as],
+            BenchmarkWhy::Partly { own, rival, .. } => {
+                [own].into_iter().chain(rival).filter(shown).collect()
+            }
+            BenchmarkWhy::Split(_) => own.into_iter().filter(shown).collect(),
+            BenchmarkWhy::NoConstruct { nearest: axis }
+            | BenchmarkWhy::Alone { like: axis, .. } => axis.into_iter().filter(shown).collect(),
+            BenchmarkWhy::TooFewItems
+            | BenchmarkWhy::TooFewModels
+            | BenchmarkWhy::Against { .. }
+            | BenchmarkWhy::Unclear { .. } => Vec::new(),
+        };
+        BenchmarkResult {
             benchmark: group.benchmark.clone(),
             subset: group.subset.clone(),
-            construct: stated.into_iter().collect::<Vec<_>>().join("; "),
+            construct: stated
+                .into_iter()
+                .filter(|name| !name.is_empty())
+                .collect::<Vec<_>>()
+                .join("; "),
             items: group.items.len(),
-            informative,
-            confounded: with(ItemVerdict::Confounded),
-            reversed: with(ItemVerdict::Reversed),
-            verdict: BenchmarkVerdict::InsufficientEvidence,
-            measures: Vec::new(),
+            informative: self.informative(),
+            confounded: self.with(ItemVerdict::Confounded),
+            reversed: self.with(ItemVerdict::Reversed),
+            verdict: why.verdict(),
+            correlations: self.correlations,
+            measures,
             own,
-            rival: None,
-            correlations: found.intervals,
-            why: BenchmarkWhy::NoSignal,
-        };
-        let expected_share =
-            members().map(|item| item.p_confounded).sum::<f64>() / informative.max(1) as f64;
-        let mut case =
-            Self { axes, result, resamples: found.resamples, expected_share, odd_subsets };
-        let rivals = (0..axes.list.len()).filter(|&k| {
-            own.is_none_or(|own| !axes.same(own, k)) && (followers[k] > 0 || !owned.contains(&k))
-        });
-        let claim = |k: usize| {
-            (
-                own.is_some_and(|own| case.leads(k, own)),
-                followers[k],
-                case.result.correlations[k].value.abs(),
-            )
-        };
-        case.result.rival = rivals
-            .max_by(|&a, &b| claim(a).partial_cmp(&claim(b)).unwrap_or(std::cmp::Ordering::Equal));
-        case
-    }
-
-    fn decide(mut self) -> BenchmarkResult {
-        let why = self.why();
-        self.result.measures = match why {
-            BenchmarkWhy::NoConstruct { .. } => {
-                self.result.rival.into_iter().filter(|&k| self.follows(k, true)).collect()
-            }
-            BenchmarkWhy::FollowsRival { rival, closer, .. } => {
-                closer.into_iter().chain([rival]).collect()
-            }
-            BenchmarkWhy::Partly { own, rival: other, .. }
-            | BenchmarkWhy::Indistinct { own, same_as: other } => vec![own, other],
-            BenchmarkWhy::ScoreOnly { rival: axis, .. }
-            | BenchmarkWhy::AloneAndIndistinct { same_as: axis, .. }
-            | BenchmarkWhy::DoubtfulItems { own: axis, .. }
-            | BenchmarkWhy::Follows { own: axis }
-            | BenchmarkWhy::Alone { own: axis, .. } => vec![axis],
-            _ => Vec::new(),
-        };
-        (self.result.verdict, self.result.why) = (why.verdict(), why);
-        self.result
-    }
-
-    fn why(&self) -> BenchmarkWhy {
-        let BenchmarkResult { own, rival, informative, ref correlations, .. } = self.result;
-        if informative == 0 || correlations.iter().any(|r| r.value.is_nan()) {
-            return BenchmarkWhy::NoSignal;
+            alone,
+            why,
         }
-        let Some(own) = own else {
-            return BenchmarkWhy::NoConstruct { nearest: rival.unwrap_or(0) };
-        };
-        rival.and_then(|rival| self.rivalry(own, rival)).unwrap_or_else(|| self.support(own))
     }
 
-    /// Why the rival matters, if it does.
-    fn rivalry(&self, own: usize, rival: usize) -> Option<BenchmarkWhy> {
-        let BenchmarkResult { informative, confounded, ref correlations, .. } = self.result;
-        let share = confounded as f64 / informative as f64;
+    fn with(&self, verdict: ItemVerdict) -> usize {
+        self.members.iter().filter(|item| item.verdict == verdict).count()
+    }
+
+    fn informative(&self) -> usize {
+        self.members.len() - self.with(ItemVerdict::Uninformative)
+    }
+
+    /// The expected share of its informative items that are confounded.
+    fn doubtful(&self) -> f64 {
+        self.members.iter().map(|item| item.p_confounded).sum::<f64>() / self.informative() as f64
+    }
+
+    /// What is wrong with it, if anything surely is.
+    fn fault(
+        &self,
+        own: usize,
+        alone: bool,
+        splits: &[Split],
+        subsets: Subsets,
+    ) -> Option<BenchmarkWhy> {
+        let holds = |split: &Split| {
+            let covered = |block: &crate::audit::blocks::Block| {
+                self.group.items.iter().filter(|i| block.items.binary_search(i).is_ok()).count()
+            };
+            let sizes = || split.blocks.each_ref().map(covered);
+            split.strong
+                && split.benchmark == self.group.benchmark
+                && sizes().iter().all(|&n| n >= FEWEST_ITEMS)
+        };
+        if let Some(split) = splits.iter().position(holds) {
+            return Some(BenchmarkWhy::Split(split));
+        }
+        let share = self.with(ItemVerdict::Confounded) as f64 / self.informative() as f64;
         // A construct's only benchmark cannot, as a whole, measure something other than it.
-        let axis = &self.axes.list[own];
-        let sole = self.result.subset.is_empty() && axis.stated_by == 1 && !axis.anchored;
-        if share > 0.5 && !sole && self.leads(rival, own) {
-            let strength = |k: usize| correlations[k].value.abs();
-            let closer = (0..correlations.len())
-                .filter(|&k| k != own && strength(k) > strength(rival) && self.leads(k, own))
-                .max_by(|&a, &b| strength(a).total_cmp(&strength(b)));
-            return Some(BenchmarkWhy::FollowsRival { own, rival, closer });
+        let leader = self.leader(own).filter(|_| !(alone && self.group.subset.is_empty()));
+        match leader {
+            Some(rival) if share > 0.5 && !subsets.sound => {
+                Some(BenchmarkWhy::FollowsRival { own, rival })
+            }
+            _ if share >= MATERIAL || !subsets.odd.is_empty() => {
+                let followers =
+                    |k: &usize| self.members.iter().filter(|item| item.rival == Some(*k)).count();
+                let rival =
+                    (0..self.axes.list.len()).filter(|k| followers(k) > 0).max_by_key(followers);
+                let rival = rival.and_then(|rival| self.name(own, vec![rival]));
+                Some(BenchmarkWhy::Partly { own, rival, subsets: subsets.odd })
+            }
+            _ if self.correlations[own].high < -WEAK => Some(BenchmarkWhy::Against { own }),
+            Some(rival)
+                if self.follows(rival, true)
+                    && (!self.follows(own, false) || self.doubtful() >= MATERIAL) =>
+            {
+                Some(BenchmarkWhy::ScoreOnly { own, rival })
+            }
+            _ => None,
         }
-        if share >= MATERIAL || !self.odd_subsets.is_empty() {
-            let subsets = self.odd_subsets.iter().map(|&name| name.into()).collect();
-            return Some(BenchmarkWhy::Partly { own, rival, subsets });
-        }
-        let doubtful = self.expected_share >= MATERIAL || !self.follows(own, false);
-        (doubtful && self.leads(rival, own) && self.follows(rival, true))
-            .then_some(BenchmarkWhy::ScoreOnly { own, rival })
     }
 
     /// How far the score bears out its own construct.
-    fn support(&self, own: usize) -> BenchmarkWhy {
-        let axis = &self.axes.list[own];
+    fn support(&self, own: usize, alone: bool) -> BenchmarkWhy {
+        let share = self.doubtful();
         if !self.follows(own, false) {
-            return match self.result.correlations[own].high < 0.0 {
+            return match self.correlations[own].high < 0.0 {
                 true => BenchmarkWhy::Against { own },
                 false => BenchmarkWhy::Unclear { own },
             };
         }
-        if self.expected_share >= 2.0 * MATERIAL {
-            return BenchmarkWhy::DoubtfulItems { own, share: self.expected_share };
+        if alone {
+            let others = self.axes.others(own).filter(|_| !self.axes.exploratory);
+            let nearest = self.strongest(others.clone());
+            // Against its own construct, so that noise in the score cannot make it look distinct.
+            let indistinct = |k: &usize| {
+                let Interval { low, high, .. } = self.correlations[*k];
+                high.max(-low) >= DISTINCT * self.correlations[own].value
+            };
+            let like = self.strongest(others.chain(self.axes.general()).filter(indistinct));
+            return BenchmarkWhy::Alone { own, like, nearest };
         }
-        if let Some(same_as) = self.axes.double(own).filter(|_| axis.stated_by > 1) {
-            return BenchmarkWhy::Indistinct { own, same_as };
+        match self.axes.double(own) {
+            _ if share > 0.5 => BenchmarkWhy::DoubtfulItems { own, share },
+            Some(same_as) => BenchmarkWhy::Indistinct { own, same_as },
+            None => BenchmarkWhy::Follows { own },
         }
-        if axis.defined_by != [self.result.benchmark.as_str()] {
-            return BenchmarkWhy::Follows { own };
-        }
-        let closeness = |k: usize| self.axes.correlation(own, k).abs();
-        let others = (0..self.axes.list.len()).filter(|&k| k != own && !self.axes.exploratory);
-        match others.max_by(|&a, &b| closeness(a).total_cmp(&closeness(b))) {
-            Some(same_as) if closeness(same_as) >= DISTINCT => {
-                BenchmarkWhy::AloneAndIndistinct { own, same_as }
-            }
-            nearest => BenchmarkWhy::Alone { own, nearest },
-        }
+    }
+
+    /// The rival that the score surely follows, either way, more than it follows `own`.
+    fn leader(&self, own: usize) -> Option<usize> {
+        let (resamples, general) = (self.scores.resamples, self.axes.general_rival(own));
+        let leads = |k: &usize| {
+            let sign = self.correlations[*k].value.signum();
+            let pairs = self.resampled[*k].iter().zip(&self.resampled[own]);
+            let lead: Vec<f64> = pairs.map(|(theirs, ours)| sign * theirs - ours.abs()).collect();
+            resamples.plain_interval(&lead).low > 0.0
+        };
+        let constructs = self.axes.others(own).filter(|&k| !self.axes.same(own, k));
+        self.name(own, constructs.chain(general).filter(leads).collect())
+    }
+
+    /// The strongest of some `rivals`. A construct is named only where it surely explains something of
+    /// the score beyond general ability, and otherwise that is.
+    fn name(&self, own: usize, rivals: Vec<usize>) -> Option<usize> {
+        let Some(general) = self.axes.general_rival(own).filter(|_| !rivals.is_empty()) else {
+            return self.strongest(rivals.into_iter());
+        };
+        let resamples = self.scores.resamples;
+        let directions = self.scores.draws.for_scores(self.axes, self.group);
+        let its_own = |&k: &usize| {
+            let phi = |b: usize| directions[k].column(b).dot(&directions[general].column(b));
+            let beyond =
+                |b: usize| beyond_general(self.resampled[k][b], self.resampled[general][b], phi(b));
+            let beyond = resamples
+                .plain_interval(&(0..self.resampled[k].len()).map(beyond).collect::<Vec<_>>());
+            beyond.low > 0.0 && beyond.value >= self.options.added_variance.sqrt()
+        };
+        self.strongest(rivals.into_iter().filter(its_own).chain([general]))
+    }
+
+    /// Of `some` axes, the one that the score is most related to, either way.
+    fn strongest(&self, some: impl Iterator<Item = usize>) -> Option<usize> {
+        let strength = |k: &usize| self.correlations[*k].value.abs();
+        some.filter(|k| !strength(k).is_nan()).max_by(|a, b| strength(a).total_cmp(&strength(b)))
     }
 
     fn follows(&self, axis: usize, either_way: bool) -> bool {
-        let Interval { value, low, high } = self.result.correlations[axis];
-        (value >= FOLLOWS && low > SURELY_ABOVE)
-            || (either_way && value <= -FOLLOWS && high < -SURELY_ABOVE)
-    }
-
-    /// Whether the score is related to `rival`, either way, more than it follows `own`.
-    fn leads(&self, rival: usize, own: usize) -> bool {
-        let ahead = self.resamples[rival]
-            .iter()
-            .zip(&self.resamples[own])
-            .filter(|(theirs, ours)| theirs.abs() > **ours)
-            .count();
-        let Interval { low, high, .. } = self.result.correlations[rival];
-        low * high > 0.0 && ahead as f64 >= LEADS * self.resamples[own].len() as f64
+        let Interval { value, low, high } = self.correlations[axis];
+        (value >= FOLLOWS && low > WEAK) || (either_way && value <= -FOLLOWS && high < -WEAK)
     }
 }

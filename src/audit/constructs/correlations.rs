@@ -1,34 +1,18 @@
-//! A score's correlation with each construct: cross-fitted, with intervals from resampling models.
+//! A score's correlation with each axis, cross-fitted, in every resample of the panel.
 //!
 //! The items are split in two. With S the mean score, S_h the part of it that comes from half h, and
-//! T_h a construct's trait estimated without that half, r = sum over h of cov(S_h, T_h) / (sd S sd T_h).
+//! T_h the level on an axis estimated without that half, r = sum over h of cov(S_h, T_h) / (sd S sd T_h).
 //! So no answer is correlated with itself, and the score keeps its full length.
 
-use rand::RngExt;
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use nalgebra::{DMatrix, DVector};
 
-use crate::data::Suite;
-use crate::irt::panel::Panel;
+use super::axes::{Axes, Draws};
+use super::resamples::{Resamples, covariance, covariances};
+use crate::audit::space::Space;
+use crate::data::Group;
 use crate::irt::variational::place;
-use crate::irt::{Construct, Parameters};
-use crate::stats::{dot, mix, stream, variance};
 
-const RESAMPLES: usize = 400;
-/// Resampling fewer models or families than this says nothing.
-const FEWEST_CLUSTERS: usize = 4;
-
-/// What the correlations of every benchmark share.
-pub(super) struct CrossFit<'a> {
-    suite: &'a Suite,
-    clusters: &'a [Vec<usize>],
-    /// Each item's half.
-    halves: Vec<usize>,
-    /// For each construct and model, the trait estimated without each half.
-    traits: Vec<Vec<[f64; 2]>>,
-    seed: u64,
-}
-
-/// A correlation and its 95% interval; NaN where there is none.
+/// An estimate and its 95% interval; NaN where there is none.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Interval {
     pub value: f64,
@@ -36,131 +20,79 @@ pub(crate) struct Interval {
     pub high: f64,
 }
 
-/// One score's correlations with every construct.
-pub(super) struct Correlations {
-    pub intervals: Vec<Interval>,
-    /// For each construct, its value in each resample.
-    pub resamples: Vec<Vec<f64>>,
+/// What the correlations of every benchmark share.
+pub(super) struct CrossFit<'a> {
+    space: &'a Space<'a>,
+    pub resamples: &'a Resamples,
+    pub draws: &'a Draws<'a>,
+    /// Each item's half.
+    halves: Vec<usize>,
+    /// The whitened traits as estimated without each half, and their covariance in each resample.
+    traits: [(DMatrix<f64>, Vec<DMatrix<f64>>); 2],
 }
 
-/// Sums over models of 1, S, S^2 and, for each half, S_h, T_h, T_h^2 and S_h T_h.
-type Sums = [f64; 11];
-
-fn correlation(sums: &Sums) -> f64 {
-    let mean = |k: usize| sums[k] / sums[0];
-    let sd = |k: usize| {
-        Some(mean(k + 1) - mean(k).powi(2)).filter(|&v| v > 1e-12).map_or(f64::NAN, f64::sqrt)
-    };
-    let half = |at: usize| (mean(at + 3) - mean(at) * mean(at + 1)) / sd(at + 1);
-    ((half(3) + half(7)) / sd(1)).clamp(-0.9999, 0.9999)
-}
-
-fn add(total: &mut Sums, part: &Sums) {
-    total.iter_mut().zip(part).for_each(|(t, p)| *t += p);
+fn in_each(traits: &DMatrix<f64>, weights: &DMatrix<f64>) -> Vec<DMatrix<f64>> {
+    weights.column_iter().map(|weights| covariance(traits, &weights.into())).collect()
 }
 
 impl<'a> CrossFit<'a> {
-    pub fn new(
-        suite: &'a Suite,
-        parameters: &Parameters,
-        constructs: &[Construct],
-        panel: &'a Panel,
-        seed: u64,
-    ) -> Self {
-        let mut halves = vec![0; suite.items.len()];
-        let mut dealt = 0;
-        for mut subset in suite.items.subsets() {
-            subset.items.sort_by_cached_key(|&i| mix(seed, suite.items.list[i].key()));
-            for i in subset.items {
-                halves[i] = dealt % 2;
-                dealt += 1;
-            }
-        }
-        let without = [0, 1]
-            .map(|half| place(parameters, &suite.matrix, |i| (halves[i] != half).then_some(i)));
-        let along = |c: &Construct| {
-            (0..suite.models.len())
-                .map(|m| [0, 1].map(|h| dot(&c.weights, without[h].mean(m))))
-                .collect()
-        };
-        Self {
-            suite,
-            clusters: &panel.clusters,
-            traits: constructs.iter().map(along).collect(),
-            halves,
-            seed,
-        }
-    }
-
-    /// The correlations of the mean score on `items`, over the models that answered any.
-    pub fn correlate(&self, items: &[usize]) -> Correlations {
-        let halves = [0, 1].map(|h| {
-            self.suite.matrix.model_means(items.iter().copied().filter(|&i| self.halves[i] == h))
+    pub fn new(space: &'a Space<'a>, resamples: &'a Resamples, draws: &'a Draws<'a>) -> Self {
+        let (suite, mut halves) = (space.suite, vec![0; space.suite.items.len()]);
+        let subsets = suite.items.subsets();
+        let dealt = subsets.iter().flat_map(|subset| space.varying(&subset.items));
+        dealt.enumerate().for_each(|(turn, item)| halves[item] = turn % 2);
+        let traits = [0, 1].map(|half| {
+            let placed =
+                place(&space.fit.parameters, &suite.matrix, |i| (halves[i] != half).then_some(i));
+            let traits = DMatrix::from_fn(space.models.len(), space.dims(), |m, k| {
+                placed.mean(space.models[m])[k]
+            }) * space.whiten.transpose();
+            let covariances = in_each(&traits, &resamples.weights);
+            (traits, covariances)
         });
-        let answers = |m: usize| halves[0][m].0 + halves[1][m].0;
-        let sums = |cluster: &Vec<usize>, traits: &[[f64; 2]]| {
-            let mut sums = Sums::default();
-            for &m in cluster.iter().filter(|&&m| answers(m) > 0) {
-                let [a, b] = [0, 1].map(|h| {
-                    if halves[h][m].0 == 0 {
-                        0.0
-                    } else {
-                        halves[h][m].1 * halves[h][m].0 as f64 / answers(m) as f64
-                    }
-                });
-                let [s, t] = traits[m];
-                add(
-                    &mut sums,
-                    &[1.0, a + b, (a + b).powi(2), a, s, s * s, a * s, b, t, t * t, b * t],
-                );
-            }
-            sums
-        };
-        let (intervals, resamples) = self
-            .traits
-            .iter()
-            .map(|traits| {
-                self.resample(
-                    &self
-                        .clusters
-                        .iter()
-                        .map(|c| sums(c, traits))
-                        .filter(|sums| sums[0] > 0.0)
-                        .collect::<Vec<_>>(),
-                )
-            })
-            .unzip();
-        Correlations { intervals, resamples }
+        Self { space, resamples, draws, halves, traits }
     }
 
-    /// The interval is a t interval on Fisher's z, with the bootstrap's standard error.
-    fn resample(&self, clusters: &[Sums]) -> (Interval, Vec<f64>) {
-        let (count, mut total) = (clusters.len(), Sums::default());
-        clusters.iter().for_each(|cluster| add(&mut total, cluster));
-        let value = correlation(&total);
-        if count < FEWEST_CLUSTERS || value.is_nan() {
-            let reach = if value.is_nan() { f64::NAN } else { 1.0 };
-            return (Interval { value, low: -reach, high: reach }, Vec::new());
-        }
-        // Every construct sees the same resamples, so that their differences are paired.
-        let replicate = |k: usize| {
-            let (mut rng, mut sums) = (stream(mix(self.seed, 2), k as u64), Sums::default());
-            (0..count).for_each(|_| add(&mut sums, &clusters[rng.random_range(0..count)]));
-            correlation(&sums)
+    /// For each axis and resample, the correlation of a group's mean score, over the models that answered any of it.
+    pub fn correlate(&self, axes: &Axes, group: &Group) -> Vec<Vec<f64>> {
+        let (models, matrix) = (&self.space.models, &self.space.suite.matrix);
+        let halves = [0, 1].map(|h| {
+            matrix.model_means(group.items.iter().copied().filter(|&i| self.halves[i] == h))
+        });
+        let answers = |m: usize| (halves[0][models[m]].0 + halves[1][models[m]].0) as f64;
+        let parts = halves.each_ref().map(|means| {
+            let part = |m: usize, (n, mean): (usize, f64)| {
+                if n == 0 { 0.0 } else { mean * n as f64 / answers(m) }
+            };
+            DVector::from_fn(models.len(), |m, _| part(m, means[models[m]]))
+        });
+        let absent: Vec<usize> = (0..models.len()).filter(|&m| answers(m) == 0.0).collect();
+        let partial = (!absent.is_empty()).then(|| {
+            let mut weights = self.resamples.weights.clone();
+            absent.iter().for_each(|&m| weights.row_mut(m).fill(0.0));
+            weights.column_iter_mut().for_each(|mut column| column /= column.sum());
+            (self.traits.each_ref().map(|(traits, _)| in_each(traits, &weights)), weights)
+        });
+        let weights = partial.as_ref().map_or(&self.resamples.weights, |partial| &partial.1);
+        let spread = |h: usize| partial.as_ref().map_or(&self.traits[h].1, |partial| &partial.0[h]);
+        let score = &parts[0] + &parts[1];
+        let variances =
+            covariances(&DMatrix::from_columns(std::slice::from_ref(&score)), &score, weights);
+        let shared = [0, 1].map(|h| covariances(&self.traits[h].0, &parts[h], weights));
+        let with = |directions: &DMatrix<f64>| {
+            let directions = self.resamples.on_traits(directions.clone());
+            let r = |(b, axis): (usize, nalgebra::DVectorView<f64>)| {
+                let half = |h: usize| {
+                    shared[h].column(b).dot(&axis) / (&spread(h)[b] * axis).dot(&axis).sqrt()
+                };
+                if variances[b] > 1e-12 {
+                    (half(0) + half(1)) / variances[b].sqrt()
+                } else {
+                    f64::NAN
+                }
+            };
+            directions.column_iter().enumerate().map(r).collect()
         };
-        let resamples: Vec<f64> = (0..RESAMPLES).map(replicate).collect();
-        let z: Vec<f64> = resamples.iter().filter(|r| !r.is_nan()).map(|r| r.atanh()).collect();
-        let t = StudentsT::new(0.0, 1.0, count as f64 - 1.0)
-            .expect("there are several clusters")
-            .inverse_cdf(0.975);
-        let reach = t * (variance(&z) * count as f64 / (count as f64 - 1.0)).sqrt();
-        (
-            Interval {
-                value,
-                low: (value.atanh() - reach).tanh(),
-                high: (value.atanh() + reach).tanh(),
-            },
-            resamples,
-        )
+        self.draws.for_scores(axes, group).into_iter().map(with).collect()
     }
 }

@@ -1,16 +1,13 @@
-//! A verdict and a reason for every item, with flags held to a false discovery rate.
+//! A verdict for every item, with flags held to a false discovery rate.
 
 use rayon::prelude::*;
 
 use super::axes::Axes;
-use super::evidence::Evidence;
-use super::space::Space;
-use crate::data::{ItemVerdict, Suite};
-
-/// The probability from which an item is called on construct, or unrelated to any.
-const SURE: f64 = 0.75;
-/// An item with a standardised loading this long follows some trait, named or not.
-const SOME_TRAIT: f64 = 0.45;
+use super::groups::Grouping;
+use super::posterior::Evidence;
+use crate::audit::rules::{FEWEST_MODELS, LIKELY_NOISE, SOME_TRAIT, SURELY_ON_CONSTRUCT};
+use crate::audit::space::Space;
+use crate::data::ItemVerdict;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ItemResult {
@@ -21,6 +18,10 @@ pub(crate) struct ItemResult {
     pub rival: Option<usize>,
     pub p_confounded: f64,
     pub p_reversed: f64,
+    /// NaN where there is no other construct to belong to.
+    pub p_misfiled: f64,
+    /// An item of the benchmark that it is most like, when it is more likely misfiled than not.
+    pub belongs_with: Option<usize>,
     /// (estimate, standard error) for each axis; NaN for a constant item.
     pub correlations: Vec<(f64, f64)>,
     pub why: ItemWhy,
@@ -31,71 +32,102 @@ pub(crate) struct ItemResult {
 pub(crate) enum ItemWhy {
     Constant,
     Noise,
-    NoConstruct { nearest: usize },
-    FollowsRival { own: usize, rival: usize },
-    Reversed { own: usize },
-    Follows { own: usize, same_as: Option<usize> },
-    MayFollow { own: usize, rival: usize },
-    OtherTrait { own: usize },
-    Unsettled { own: usize },
+    NoConstruct {
+        nearest: usize,
+    },
+    /// It behaves like the items of [`ItemResult::belongs_with`].
+    Misfiled {
+        own: usize,
+        rival: usize,
+    },
+    FollowsRival {
+        own: usize,
+        rival: usize,
+    },
+    Reversed {
+        own: usize,
+    },
+    Follows {
+        own: usize,
+        same_as: Option<usize>,
+    },
+    /// It would be flagged, but the user decided to keep it.
+    Kept,
+    /// It runs against its construct along with its whole subset.
+    AgainstWithPeers {
+        own: usize,
+    },
+    MayFollow {
+        own: usize,
+        rival: usize,
+    },
+    OtherTrait {
+        own: usize,
+    },
+    Unsettled {
+        own: usize,
+    },
 }
 
-/// With no `fdr`, nothing is flagged.
+impl ItemWhy {
+    fn verdict(self) -> ItemVerdict {
+        match self {
+            Self::Constant | Self::Noise => ItemVerdict::Uninformative,
+            Self::Misfiled { .. } | Self::FollowsRival { .. } => ItemVerdict::Confounded,
+            Self::Reversed { .. } => ItemVerdict::Reversed,
+            Self::Follows { .. } => ItemVerdict::OnConstruct,
+            Self::NoConstruct { .. }
+            | Self::Kept
+            | Self::AgainstWithPeers { .. }
+            | Self::MayFollow { .. }
+            | Self::OtherTrait { .. }
+            | Self::Unsettled { .. } => ItemVerdict::Undetermined,
+        }
+    }
+}
+
 pub(super) fn judge(
-    suite: &Suite,
     space: &Space,
+    grouping: &Grouping,
     axes: &Axes,
     evidence: Vec<Option<Evidence>>,
-    fdr: Option<f64>,
+    fdr: f64,
 ) -> Vec<ItemResult> {
-    let mut flags = vec![None; evidence.len()];
-    // Within each benchmark: pooled, one benchmark's many true flags would pay for false ones elsewhere.
-    for benchmark in suite.items.benchmarks() {
-        for verdict in [ItemVerdict::Confounded, ItemVerdict::Reversed] {
-            let probability = |e: &Evidence| {
-                if verdict == ItemVerdict::Confounded { e.confounded } else { e.reversed }
+    let (suite, mut flagged) = (space.suite, vec![false; evidence.len()]);
+    let enough = space.fit.panel.effective_models() >= FEWEST_MODELS;
+    // Within each group: pooled, one subset's many true flags would pay for false ones elsewhere.
+    for group in grouping.groups.iter().filter(|_| enough) {
+        for probability in [|e: &Evidence| e.confounded, |e: &Evidence| e.reversed] {
+            let candidate = |&i: &usize| {
+                Some((probability(evidence[i].as_ref()?), suite.items.list[i].key(), i))
             };
-            let open = benchmark.items.iter().filter(|&&i| flags[i].is_none());
-            let candidates = open
-                .filter_map(|&i| {
-                    Some((probability(evidence[i].as_ref()?), suite.items.list[i].key(), i))
-                })
-                .collect();
-            if let Some(fdr) = fdr {
-                discoveries(candidates, fdr).for_each(|i| flags[i] = Some(verdict));
-            }
+            discoveries(group.items.iter().filter_map(candidate).collect(), fdr)
+                .for_each(|i| flagged[i] = true);
         }
     }
     let result = |(i, evidence): (usize, Option<Evidence>)| {
         let (answers, mean) = suite.matrix.item_mean(i);
-        let Some(evidence) = evidence else {
-            let correlations = vec![(f64::NAN, f64::NAN); axes.list.len()];
-            return ItemResult {
-                answers,
-                mean,
-                verdict: ItemVerdict::Uninformative,
-                rival: None,
-                p_confounded: 0.0,
-                p_reversed: 0.0,
-                correlations,
-                why: ItemWhy::Constant,
-            };
+        let why = match &evidence {
+            None => ItemWhy::Constant,
+            Some(_) if flagged[i] && suite.items.list[i].kept => ItemWhy::Kept,
+            Some(evidence) => why(space, axes, i, evidence, (flagged[i], enough)),
         };
-        let elsewhere = space.loadings.column(i).norm() >= SOME_TRAIT;
-        let verdict = flags[i].unwrap_or(match &evidence {
-            e if e.on_construct >= SURE => ItemVerdict::OnConstruct,
-            e if e.unrelated >= SURE && !elsewhere => ItemVerdict::Uninformative,
-            _ => ItemVerdict::Undetermined,
+        let evidence = evidence.unwrap_or_else(|| Evidence {
+            correlations: vec![(f64::NAN, f64::NAN); axes.list.len()],
+            misfiled: if axes.exploratory { f64::NAN } else { 0.0 },
+            ..Evidence::default()
         });
         ItemResult {
             answers,
             mean,
-            verdict,
-            rival: evidence.rival.filter(|_| verdict == ItemVerdict::Confounded),
+            verdict: why.verdict(),
+            rival: evidence.rival.filter(|_| why.verdict() == ItemVerdict::Confounded),
             p_confounded: evidence.confounded,
             p_reversed: evidence.reversed,
-            why: why(verdict, &evidence, axes, axes.own[i]),
+            p_misfiled: evidence.misfiled,
+            belongs_with: evidence.belongs_with.filter(|_| evidence.misfiled > 0.5),
             correlations: evidence.correlations,
+            why,
         }
     };
     evidence.into_par_iter().enumerate().map(result).collect()
@@ -116,21 +148,36 @@ fn discoveries(mut candidates: Vec<(f64, u64, usize)>, fdr: f64) -> impl Iterato
     candidates.into_iter().enumerate().take_while(within).map(|(_, candidate)| candidate.2)
 }
 
-fn why(verdict: ItemVerdict, evidence: &Evidence, axes: &Axes, own: Option<usize>) -> ItemWhy {
-    if verdict == ItemVerdict::Uninformative {
+/// `enough` is whether the panel is large enough to judge an item by.
+fn why(
+    space: &Space,
+    axes: &Axes,
+    item: usize,
+    e: &Evidence,
+    (flagged, enough): (bool, bool),
+) -> ItemWhy {
+    if enough && e.unrelated >= LIKELY_NOISE && space.loadings(item).norm() < SOME_TRAIT {
         return ItemWhy::Noise;
     }
-    let Some(own) = own else {
-        let strength = |k: &usize| evidence.correlations[*k].0.abs();
-        let nearest = (0..axes.list.len()).max_by(|a, b| strength(a).total_cmp(&strength(b)));
+    let Some(own) = axes.own[item] else {
+        let known = (0..axes.list.len()).filter(|&k| !e.correlations[k].0.is_nan());
+        let nearest =
+            known.max_by(|&a, &b| e.correlations[a].0.abs().total_cmp(&e.correlations[b].0.abs()));
         return ItemWhy::NoConstruct { nearest: nearest.unwrap_or(0) };
     };
-    match (verdict, evidence.rival) {
-        (ItemVerdict::Confounded, Some(rival)) => ItemWhy::FollowsRival { own, rival },
-        (ItemVerdict::Reversed, _) => ItemWhy::Reversed { own },
-        (ItemVerdict::OnConstruct, _) => ItemWhy::Follows { own, same_as: axes.double(own) },
-        (_, Some(rival)) if evidence.confounded >= 0.2 => ItemWhy::MayFollow { own, rival },
-        _ if evidence.unrelated >= SURE => ItemWhy::OtherTrait { own },
+    match e.rival {
+        _ if !enough => ItemWhy::Unsettled { own },
+        _ if flagged && e.reversed > 0.5 => ItemWhy::Reversed { own },
+        Some(rival) if flagged && e.misfiled > 0.5 => ItemWhy::Misfiled { own, rival },
+        Some(rival) if flagged => ItemWhy::FollowsRival { own, rival },
+        _ if e.on_construct >= SURELY_ON_CONSTRUCT => {
+            ItemWhy::Follows { own, same_as: axes.double(own) }
+        }
+        _ if e.against > 0.5 => ItemWhy::AgainstWithPeers { own },
+        _ if e.unrelated >= LIKELY_NOISE => ItemWhy::OtherTrait { own },
+        Some(rival) if e.confounded > 1.0 - SURELY_ON_CONSTRUCT => {
+            ItemWhy::MayFollow { own, rival }
+        }
         _ => ItemWhy::Unsettled { own },
     }
 }

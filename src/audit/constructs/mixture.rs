@@ -1,250 +1,191 @@
-//! A mixture prior on items' slopes, learned from their likelihoods.
+//! The kinds of item, and the probability that each item is of each.
 //!
-//! One normal prior per group would shrink a confounded minority toward its clean neighbours. Here
-//! the components are shared by the suite and each group has its own weights on them, so a few odd
-//! items borrow strength from their like elsewhere. The fit is EM for a mixture that is seen through
-//! normal noise ("extreme deconvolution", Bovy, Hogg and Roweis 2011).
+//! A kind is a normal distribution of slopes and intercept. Every group has one of its own. An item
+//! may be of its group's kind, of another group's, or of a few that no group needs to show: see
+//! [`Kind`]. The groups' kinds and each group's shares of them are learned by EM for a mixture that
+//! is seen through normal noise (Bovy, Hogg and Roweis 2011).
 
 use fearless_simd::dispatch;
-use fearless_simd::prelude::*;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
-use crate::error::Result;
-use crate::irt::simd::{LANES, Lanes, Vector, exp_neg, invert, level, row_times};
-use crate::irt::{Gaussians, packed, triangle};
+use super::groups::Grouping;
+use super::normal::{Moments, Normal, Tile, expect};
+use crate::audit::rules::{
+    PRIOR_ANY, PRIOR_ANY_DIFFICULTY, PRIOR_MISFILED, PRIOR_NOISE, PRIOR_OWN, PRIOR_REVERSED,
+    PRIOR_SIBLING, SHARE_TIE, SPREAD_TIE,
+};
+use crate::audit::space::Space;
+use crate::error::{Error, Result};
+use crate::irt::Gaussians;
+use crate::irt::simd::{LANES, level};
+use crate::irt::variational::{Sample, relax};
 use crate::observer::Observer;
 
-const ITERATIONS: usize = 60;
-/// How many items the weights of a group's whole construct are worth to the group.
-const WEIGHT_TIE: f64 = 4.0;
-/// Each component also explains this many imaginary items, spread as it began.
-const COMPONENT_TIE: f64 = 2.0;
+const ROUNDS: usize = 8;
+/// An item is compared with at most this many groups beside its own: the largest of each construct in turn.
+const SHORTLIST: usize = 32;
 /// Tiles per unit of parallel work.
-const BATCH: usize = 32;
-/// All but the last few iterations skip tiles, so as to stay under this many operations each.
-const BUDGET: usize = 30_000_000;
-const FULL_ITERATIONS: usize = 4;
+const BATCH: usize = 16;
+/// The variance of the slopes of an item that is noise.
+const NOISE: f64 = 0.01;
 
-/// Items that share mixture weights, and the construct whose other groups they learn from.
-pub(super) struct Group {
-    pub items: Vec<usize>,
-    pub construct: usize,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    /// Like the items of this group.
+    Like(usize),
+    /// Like its own group's in its slopes, but at any difficulty.
+    AnyDifficulty,
+    /// The same with the slopes turned round.
+    Reversed,
+    Noise,
+    /// Like any item of the suite.
+    Any,
 }
 
-/// A normal distribution, kept in the form that multiplies with a likelihood.
-pub(super) struct Component {
-    mean: DVector<f64>,
-    pub precision: DMatrix<f64>,
-    /// precision x mean
-    pub shift: DVector<f64>,
-    /// ln|precision| - mean' precision mean
-    constant: f64,
-}
-
-impl Component {
-    fn new(mean: DVector<f64>, covariance: DMatrix<f64>) -> Option<Self> {
-        let root = covariance.cholesky()?;
-        let precision = root.inverse();
-        let shift = &precision * &mean;
-        Some(Self { constant: -root.ln_determinant() - mean.dot(&shift), mean, precision, shift })
-    }
+/// What one group's items may be.
+pub(super) struct Choices {
+    pub kinds: Vec<Kind>,
+    pub normals: Vec<Normal>,
+    /// For each of the group's items in turn, the probability of each kind.
+    pub memberships: Vec<f32>,
 }
 
 pub(super) struct Mixture {
-    pub components: Vec<Component>,
-    /// Each item's probability of each component; empty for an item in no group.
-    pub memberships: Vec<Vec<f32>>,
+    /// As in [`crate::irt::variational::Relaxed`].
+    pub likelihoods: Gaussians,
+    /// One for each group.
+    pub groups: Vec<Choices>,
 }
 
-/// Up to sixteen items of one group.
-struct Tile<'a> {
-    group: usize,
-    items: &'a [usize],
-    /// Shifts, then packed information.
-    likelihoods: Vec<Lanes>,
-}
-
-/// Over a batch of tiles, for each component: the sums of membership times 1, E a and E a a'.
-type Moments = Vec<f64>;
-
-/// `likelihoods` are as in [`crate::irt::variational::Relaxed`]. Components start at `seeds`, with `variance`.
-pub(super) fn fit(
-    likelihoods: &Gaussians,
-    groups: &[Group],
-    seeds: Vec<DVector<f64>>,
-    variance: f64,
-    observer: &dyn Observer,
-) -> Result<Mixture> {
-    let (size, count) = (likelihoods.size, seeds.len());
-    let spread = DMatrix::identity(size, size) * variance;
-    let mut components: Vec<Component> =
-        seeds.into_iter().filter_map(|mean| Component::new(mean, spread.clone())).collect();
-    let mut weights = vec![vec![1.0 / count as f64; count]; groups.len()];
-    let mut memberships = vec![Vec::new(); likelihoods.len()];
-    let tiles = tiles(likelihoods, groups);
-    let spacing = (tiles.len() * count * (size + 2).pow(3)).div_ceil(BUDGET);
-    for left in (0..ITERATIONS).rev() {
+pub(super) fn fit(space: &Space, grouping: &Grouping, observer: &dyn Observer) -> Result<Mixture> {
+    let sample =
+        Sample { models: &space.models, weights: &space.fit.panel.weights, whiten: &space.whiten };
+    let relaxed = relax(space.suite, space.fit, &sample, observer)?;
+    let (groups, size) = (&grouping.groups, relaxed.likelihoods.size);
+    let tiles: Vec<Vec<Tile>> = groups
+        .par_iter()
+        .map(|group| {
+            group.items.chunks(LANES).map(|items| Tile::new(&relaxed.likelihoods, items)).collect()
+        })
+        .collect();
+    let priors = priors(grouping);
+    let mut shares: Vec<Vec<f64>> =
+        priors.iter().map(|prior| prior.iter().map(|kind| kind.1).collect()).collect();
+    let mut moments: Vec<Moments> =
+        groups.iter().map(|group| Moments::of(&relaxed.posteriors, &group.items)).collect();
+    let mut all = Moments::zeros(size);
+    moments.iter().for_each(|group| all.add(group));
+    let suite = (all.mean(), all.scatter() / all.count);
+    let mut choices = Vec::new();
+    for _ in 0..ROUNDS {
         observer.step("learning what kinds of item there are")?;
-        let used: Vec<&Tile> =
-            tiles.iter().step_by(if left < FULL_ITERATIONS { 1 } else { spacing }).collect();
-        let batch = |batch: &[&Tile]| dispatch!(level().1, simd => expect(simd, batch, &components, &weights));
-        let (moments, shares): (Vec<Moments>, Vec<Vec<Lanes>>) =
-            used.par_chunks(BATCH).map(batch).unzip();
-        let shares = used.iter().zip(shares.iter().flat_map(|batch| batch.chunks(count)));
-        if left == 0 {
-            for (tile, shares) in shares {
-                tile.items.iter().enumerate().for_each(|(lane, &i)| {
-                    memberships[i] = shares.iter().map(|s| s[lane]).collect()
-                });
+        let within = moments.iter().map(Moments::scatter).sum::<DMatrix<f64>>()
+            / moments.iter().map(|group| group.count).sum::<f64>();
+        let shape = |own: &Moments| {
+            (own.mean(), (own.scatter() + SPREAD_TIE * &within) / (own.count + SPREAD_TIE))
+        };
+        let shapes: Vec<Shape> = moments.iter().map(shape).collect();
+        let likes = shapes.par_iter().cloned().map(normal).collect::<Result<Vec<Normal>>>()?;
+        let step = |g: usize| {
+            let kinds: Vec<Kind> = priors[g].iter().map(|kind| kind.0).collect();
+            let normals = kinds.iter().map(|&kind| match kind {
+                Kind::Like(other) => Ok(likes[other].clone()),
+                _ => normal(derived(kind, &shapes[g], &suite)),
+            });
+            let normals = normals.collect::<Result<Vec<Normal>>>()?;
+            let batch = |tiles: &[Tile]| dispatch!(level().1, simd => expect(simd, tiles, &normals, &shares[g]));
+            let (mut sums, mut memberships) = (vec![Moments::zeros(size); kinds.len()], Vec::new());
+            for (found, members) in tiles[g].par_chunks(BATCH).map(batch).collect::<Vec<_>>() {
+                sums.iter_mut().zip(&found).for_each(|(sum, part)| sum.add(part));
+                memberships.extend(members);
             }
-            break;
-        }
-        let mut counts = vec![vec![0.0; count]; groups.len()];
-        for (tile, shares) in shares {
-            counts[tile.group]
-                .iter_mut()
-                .zip(shares)
-                .for_each(|(n, share)| *n += f64::from(share.iter().sum::<f32>()));
-        }
-        weights = reweigh(groups, &counts);
-        for (k, component) in components.iter_mut().enumerate() {
-            let sum = |at: usize| {
-                moments.iter().map(|batch| batch[k * (1 + size + triangle(size)) + at]).sum::<f64>()
-            };
-            let total = sum(0) + COMPONENT_TIE;
-            let mean = (DVector::from_fn(size, |r, _| sum(1 + r))
-                + COMPONENT_TIE * &component.mean)
-                / total;
-            let imagined = COMPONENT_TIE * (&spread + &component.mean * component.mean.transpose());
-            let second = (DMatrix::from_fn(size, size, |r, c| sum(1 + size + packed(r, c)))
-                + imagined)
-                / total;
-            let covariance = second - &mean * mean.transpose();
-            if let Some(updated) = Component::new(mean, covariance) {
-                *component = updated;
-            }
-        }
-    }
-    Ok(Mixture { components, memberships })
-}
-
-fn tiles<'a>(likelihoods: &Gaussians, groups: &'a [Group]) -> Vec<Tile<'a>> {
-    let tile = |group: usize, items: &'a [usize]| {
-        let mut lanes = vec![Lanes::ZERO; likelihoods.size + triangle(likelihoods.size)];
-        for (lane, &i) in items.iter().enumerate() {
-            let values = likelihoods.mean(i).iter().chain(likelihoods.covariance(i));
-            lanes.iter_mut().zip(values).for_each(|(lanes, &value)| lanes[lane] = value as f32);
-        }
-        Tile { group, items, likelihoods: lanes }
-    };
-    groups
-        .iter()
-        .enumerate()
-        .flat_map(|(g, group)| group.items.chunks(LANES).map(move |items| (g, items)))
-        .map(|(g, items)| tile(g, items))
-        .collect()
-}
-
-/// Each group's weights: its own expected counts, drawn toward the shares in its construct.
-fn reweigh(groups: &[Group], counts: &[Vec<f64>]) -> Vec<Vec<f64>> {
-    let normalised = |values: Vec<f64>| {
-        let total: f64 = values.iter().sum();
-        values.into_iter().map(|value| value / total).collect::<Vec<_>>()
-    };
-    let constructs = groups.iter().map(|group| group.construct + 1).max().unwrap_or(0);
-    let mut pooled = vec![vec![0.1; counts[0].len()]; constructs];
-    for (group, counts) in groups.iter().zip(counts) {
-        pooled[group.construct].iter_mut().zip(counts).for_each(|(sum, n)| *sum += n);
-    }
-    let pooled: Vec<Vec<f64>> = pooled.into_iter().map(normalised).collect();
-    let own = |(group, counts): (&Group, &Vec<f64>)| {
-        normalised(
-            counts.iter().zip(&pooled[group.construct]).map(|(n, p)| n + WEIGHT_TIE * p).collect(),
-        )
-    };
-    groups.iter().zip(counts).map(own).collect()
-}
-
-/// The E-step. Also returns each tile's membership of each component.
-#[inline(always)]
-fn expect<S: Simd>(
-    simd: S,
-    tiles: &[&Tile],
-    components: &[Component],
-    weights: &[Vec<f64>],
-) -> (Moments, Vec<Lanes>) {
-    let size = components[0].mean.len();
-    let width = size + triangle(size);
-    let mut sums = vec![Lanes::ZERO; components.len() * (1 + width)];
-    let mut posteriors = vec![Lanes::ZERO; components.len() * width];
-    let mut memberships = vec![Lanes::ZERO; tiles.len() * components.len()];
-    let mut shift = vec![Lanes::ZERO; size];
-    for (tile, shares) in tiles.iter().zip(memberships.chunks_mut(components.len())) {
-        let mut best = Vector::splat(simd, f32::MIN);
-        for (k, (component, posterior)) in
-            components.iter().zip(posteriors.chunks_mut(width)).enumerate()
-        {
-            let log = posterior_under(simd, component, &tile.likelihoods, posterior, &mut shift)
-                + weights[tile.group][k].ln() as f32;
-            shares[k].store(log);
-            best = best.max(log);
-        }
-        let mut total = Vector::splat(simd, 0.0);
-        for share in shares.iter_mut() {
-            share.store(exp_neg(best - share.load(simd)));
-            total += share.load(simd);
-        }
-        let scale = Lanes(std::array::from_fn(|lane| f32::from(lane < tile.items.len())))
-            .load(simd)
-            / total;
-        for ((share, posterior), sums) in
-            shares.iter_mut().zip(posteriors.chunks(width)).zip(sums.chunks_mut(1 + width))
-        {
-            let own = share.load(simd) * scale;
-            share.store(own);
-            sums[0].add_product(own, Vector::splat(simd, 1.0));
-            for r in 0..size {
-                sums[1 + r].add_product(own, posterior[r].load(simd));
-                for c in 0..=r {
-                    let at = size + packed(r, c);
-                    sums[1 + at].add_product(
-                        own,
-                        posterior[r]
-                            .load(simd)
-                            .mul_add(posterior[c].load(simd), posterior[at].load(simd)),
-                    );
+            Ok((Choices { kinds, normals, memberships }, sums))
+        };
+        let found = (0..groups.len()).into_par_iter().map(step).collect::<Result<Vec<_>>>()?;
+        // A kind that loses all its items stays where it was.
+        moments.iter_mut().for_each(|earlier| earlier.scale(1e-6));
+        choices.clear();
+        for (g, (own, sums)) in found.into_iter().enumerate() {
+            let total = groups[g].items.len() as f64 + SHARE_TIE;
+            for ((&(kind, prior), sum), share) in priors[g].iter().zip(&sums).zip(&mut shares[g]) {
+                *share = (sum.count + SHARE_TIE * prior) / total;
+                if let Kind::Like(other) = kind {
+                    moments[other].add(sum);
                 }
             }
+            choices.push(own);
         }
     }
-    (sums.iter().map(|lanes| lanes.iter().map(|&sum| f64::from(sum)).sum()).collect(), memberships)
+    Ok(Mixture { likelihoods: relaxed.likelihoods, groups: choices })
 }
 
-/// Writes the posterior's mean and packed covariance, and returns the log evidence for the component.
-#[inline(always)]
-fn posterior_under<S: Simd>(
-    simd: S,
-    component: &Component,
-    likelihoods: &[Lanes],
-    posterior: &mut [Lanes],
-    shift: &mut [Lanes],
-) -> Vector<S> {
-    let size = shift.len();
-    let (mean, covariance) = posterior.split_at_mut(size);
-    for r in 0..size {
-        shift[r].store(likelihoods[r].load(simd) + component.shift[r] as f32);
-        for c in 0..=r {
-            covariance[packed(r, c)].store(
-                likelihoods[size + packed(r, c)].load(simd) + component.precision[(r, c)] as f32,
-            );
+/// A mean and a covariance.
+type Shape = (DVector<f64>, DMatrix<f64>);
+
+fn normal((mean, covariance): Shape) -> Result<Normal> {
+    Normal::new(mean, covariance).ok_or_else(|| {
+        Error::fit("the items' slopes are too unsure to judge them by")
+            .help("lower --dims, or add models")
+    })
+}
+
+/// The distribution of a kind that follows from a group's `own` and from the whole `suite`'s.
+fn derived(kind: Kind, own: &Shape, suite: &Shape) -> Shape {
+    let dims = own.0.len() - 1;
+    let slopes_times = |factor: f64, (mean, covariance): &Shape| {
+        let map = DMatrix::from_diagonal(&DVector::from_fn(dims + 1, |k, _| {
+            if k < dims { factor } else { 1.0 }
+        }));
+        (&map * mean, &map * covariance * &map)
+    };
+    let mut any_difficulty = own.clone();
+    any_difficulty.1[(dims, dims)] += 2.0 * suite.1[(dims, dims)];
+    match kind {
+        Kind::Like(_) => own.clone(),
+        Kind::AnyDifficulty => any_difficulty,
+        Kind::Reversed => slopes_times(-1.0, &any_difficulty),
+        Kind::Noise => {
+            let (mean, mut covariance) = slopes_times(0.0, suite);
+            (0..dims).for_each(|k| covariance[(k, k)] = NOISE);
+            (mean, covariance)
+        }
+        Kind::Any => {
+            // Wide enough to reach an item with no slope at all.
+            let slopes = &suite.0 - slopes_times(0.0, suite).0;
+            (suite.0.clone(), &suite.1 + &slopes * slopes.transpose())
         }
     }
-    let mut twice = -invert(simd, covariance, mean) + component.constant as f32;
-    for r in 0..size {
-        let own = row_times(simd, covariance, r, shift);
-        mean[r].store(own);
-        twice = own.mul_add(shift[r].load(simd), twice);
-    }
-    twice * 0.5
+}
+
+/// For each group, the kinds that its items may be, with their prior shares.
+fn priors(grouping: &Grouping) -> Vec<Vec<(Kind, f64)>> {
+    let groups = &grouping.groups;
+    let mut listed: Vec<usize> = (0..groups.len()).collect();
+    listed.sort_by_key(|&g| (groups[g].construct, std::cmp::Reverse(groups[g].items.len())));
+    let turns = listed.chunk_by(|&a, &b| groups[a].construct == groups[b].construct);
+    let mut listed: Vec<(usize, &usize)> = turns.flat_map(|same| same.iter().enumerate()).collect();
+    listed.sort_by_key(|&(turn, _)| turn);
+    listed.truncate(SHORTLIST.max(grouping.constructs.len()));
+    let prior = |g: usize| {
+        let mut kinds = vec![
+            (Kind::Like(g), PRIOR_OWN),
+            (Kind::AnyDifficulty, PRIOR_ANY_DIFFICULTY),
+            (Kind::Reversed, PRIOR_REVERSED),
+            (Kind::Noise, PRIOR_NOISE),
+            (Kind::Any, PRIOR_ANY),
+        ];
+        for (same, share) in [(true, PRIOR_SIBLING), (false, PRIOR_MISFILED)] {
+            let some = listed.iter().map(|&(_, &other)| other);
+            let some =
+                some.filter(|&o| o != g && same == (groups[o].construct == groups[g].construct));
+            let total: usize = some.clone().map(|other| groups[other].items.len()).sum();
+            kinds.extend(
+                some.map(|o| (Kind::Like(o), share * groups[o].items.len() as f64 / total as f64)),
+            );
+        }
+        let total: f64 = kinds.iter().map(|kind| kind.1).sum();
+        kinds.into_iter().map(|(kind, share)| (kind, share / total)).collect()
+    };
+    (0..groups.len()).map(prior).collect()
 }

@@ -7,7 +7,9 @@ use super::screen::SMALL_PANEL;
 use crate::data::Suite;
 
 /// The correlation of residuals from which two models are near-duplicates.
-pub(super) const ALIKE: f32 = 0.7;
+const ALIKE: f32 = 0.7;
+/// And from which two groups of them are, on average.
+const ALIKE_ON_AVERAGE: f32 = 0.5;
 /// From this lower one they are too, if it stands out by `STANDS_OUT` from the correlation that each has
 /// with all but its closest `CLOSEST` share of the others.
 const RELATED: f32 = 0.45;
@@ -57,14 +59,16 @@ impl Leaders {
     }
 }
 
-pub(super) fn closest_first(mut pairs: Vec<Pair>) -> Vec<Pair> {
+fn closest_first(mut pairs: Vec<Pair>) -> Vec<Pair> {
     pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
     pairs
 }
 
 /// Near-duplicates that show without a fit. Counted in full, each such group would earn a trait of its own.
 pub(crate) struct Twins {
+    /// The closest first.
     pub(super) pairs: Vec<Pair>,
+    pub(super) residuals: Residuals,
     /// What each model's answers are worth to the fit, unless all are worth one.
     pub weights: Option<Vec<f64>>,
 }
@@ -87,8 +91,9 @@ impl Twins {
             }
         };
         let usual: Vec<f32> = others.iter_mut().map(usual).collect();
+        let chance = residuals.chance(candidates.len());
         candidates.retain(|&(r, a, b)| {
-            r >= ALIKE || r >= RELATED.max(usual[a].max(usual[b]) + STANDS_OUT)
+            r >= ALIKE.min(RELATED.max(usual[a].max(usual[b]) + STANDS_OUT)).max(chance)
         });
 
         let (mut leaders, mut pairs) = (Leaders((0..suite.models.len()).collect()), Vec::new());
@@ -106,6 +111,14 @@ impl Twins {
                 pairs.push((r, a, b));
             }
         }
+        for (a, b) in
+            residuals.pieces(&leaders.clusters(suite, models), ALIKE_ON_AVERAGE.max(chance))
+        {
+            if leaders.0[a] != leaders.0[b] {
+                leaders.join(a, b);
+                pairs.push((ALIKE_ON_AVERAGE, a, b));
+            }
+        }
         // In a large panel no group can take over a leading trait, and what twins share still helps to
         // predict them. There the discount goes half way.
         let power = if models.len() < SMALL_PANEL { 1.0 } else { 0.5 };
@@ -116,7 +129,7 @@ impl Twins {
                 .map(|weight| weight.powf(power))
                 .collect()
         };
-        Self { weights: (!pairs.is_empty()).then(weights), pairs }
+        Self { weights: (!pairs.is_empty()).then(weights), pairs, residuals }
     }
 
     /// For each model, a name that it shares with its twins and its stated family.

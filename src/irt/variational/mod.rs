@@ -34,7 +34,7 @@ use accelerate::{Stop, TOLERANCE, converge};
 pub(crate) use calibrate::calibrate;
 pub(crate) use place::place;
 use problem::Problem;
-pub(crate) use relax::{Relaxed, Sample, relax};
+pub(crate) use relax::{Sample, relax};
 use sweep::{State, Sweeper};
 use tiles::Tiles;
 

@@ -1,4 +1,4 @@
-//! Each item refitted under a prior that is wide in a few chosen directions, so that it can hide nothing there.
+//! What each item's own answers say about it, whatever group it is filed under.
 
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
@@ -8,81 +8,69 @@ use super::problem::Problem;
 use super::side::{Layout, Side};
 use super::step::Prior;
 use super::sweep::{State, Sweeper};
-use super::{breakdown, extras, prior, start};
+use super::{breakdown, extras, start};
 use crate::data::Suite;
 use crate::error::Result;
 use crate::irt::{Convergence, Design, Family, Fit, Gaussians, Shape, packed};
 use crate::observer::Observer;
-use crate::stats::dot;
 
-const STEPS: usize = 10;
-/// What is added to the prior variance of the slope in each chosen direction.
-const ADDED_VARIANCE: f64 = 2.0;
+const STEPS: usize = 8;
+/// What is added to the prior variance of the slopes, over all dimensions, since the fit may have held them fixed.
+const ADDED_VARIANCE: f64 = 0.5;
 const LEAST_VARIANCE: f32 = 1e-3;
 
-/// What each item's own answers say about its slopes z in the chosen directions.
+/// For each item, over x: its slopes on the whitened traits, and its intercept.
 pub(crate) struct Relaxed {
-    /// The likelihood of z is proportional to exp(h . z - z' J z / 2). Each "mean" is an h, and each
+    /// The likelihood is proportional to exp(h . x - x' J x / 2). Each "mean" is an h, and each
     /// "covariance" a J.
     pub likelihoods: Gaussians,
-    /// The posterior of z under the wide prior.
-    pub slopes: Gaussians,
-    /// The expected squared length of the slopes in all other directions.
-    pub beyond: Vec<f64>,
+    /// Under one prior for the whole suite.
+    pub posteriors: Gaussians,
 }
 
 /// The panel that items are refitted on.
 pub(crate) struct Sample<'a> {
     pub models: &'a [usize],
-    /// What each of the suite's models' answers is worth, unless all are worth one.
-    pub weights: Option<&'a [f64]>,
+    /// What each of the suite's models' answers is worth.
+    pub weights: &'a [f64],
     /// Takes the fit's traits to uncorrelated ones of unit variance.
     pub whiten: &'a DMatrix<f64>,
 }
 
-/// The columns of `basis` are the chosen directions, orthonormal among the whitened traits.
+/// Refits every item under one prior, with the traits held, and divides that prior out.
 pub(crate) fn relax(
     suite: &Suite,
     fit: &Fit,
     sample: &Sample,
-    basis: &DMatrix<f64>,
     observer: &dyn Observer,
 ) -> Result<Relaxed> {
     let dims = fit.parameters.dims();
     let family = if fit.family.has_slopes() { fit.family } else { Family::TwoPl };
     let mut problem =
         Problem::new(suite, &Design::exploratory(family, dims), sample.models.to_vec())?;
-    problem.weigh(sample.weights);
+    problem
+        .weigh(Some(sample.weights).filter(|weights| weights.iter().any(|&weight| weight < 1.0)));
     problem.adopt_precisions(&fit.parameters.shapes);
     let tiles = problem.pack(|_, _| true);
     let mut state = resume(&problem, fit);
     state.rescale(&DVector::zeros(dims), sample.whiten).ok_or_else(breakdown)?;
 
-    // The chosen directions among an item's slopes and intercept, as rows.
-    let chosen = basis.transpose().insert_column(dims, 0.0);
-    let mut priors = prior::learn(&state.items, &problem.groups).ok_or_else(breakdown)?.priors;
-    for prior in &mut priors {
-        let covariance =
-            inverse(prior.precision.clone())? + ADDED_VARIANCE * chosen.tr_mul(&chosen);
-        prior.precision = inverse(covariance)?;
-    }
+    let count = problem.items.len();
+    let (first, second) = state.items.moments(0..count);
+    let mean = first / count as f64;
+    let mut covariance = second / count as f64 - &mean * mean.transpose();
+    (0..=dims).for_each(|k| covariance[(k, k)] += ADDED_VARIANCE / dims as f64);
+    let precision = inverse(covariance)?;
+    let priors = [Prior { units: 0..count, free: vec![true; dims + 1], mean, precision }];
     let mut sweeper = Sweeper::new(&problem, &tiles);
     for step in 0..STEPS {
         sweeper.damped = step > 1;
-        observer.step("measuring each item against the constructs")?;
+        observer.step("measuring each item on its own")?;
         sweeper.step_items(&mut state, &priors);
     }
     let mut refit = super::export(&sweeper, &state, Convergence::default());
     widen_errors(&problem, &priors, &mut refit).ok_or_else(breakdown)?;
-
-    let slopes = refit.items.mapped(&chosen);
-    let squared = |of: &Gaussians, i: usize, size: usize| {
-        dot(&of.mean(i)[..size], of.mean(i)) + (0..size).map(|k| of.se(i, k).powi(2)).sum::<f64>()
-    };
-    let beyond = (0..slopes.len())
-        .map(|i| (squared(&refit.items, i, dims) - squared(&slopes, i, slopes.size)).max(0.0))
-        .collect();
-    Ok(Relaxed { likelihoods: likelihoods(&problem, &priors, &chosen, &slopes)?, slopes, beyond })
+    Ok(Relaxed { likelihoods: divide(&refit.items, &priors[0])?, posteriors: refit.items })
 }
 
 fn inverse(matrix: DMatrix<f64>) -> Result<DMatrix<f64>> {
@@ -118,30 +106,18 @@ fn resume(problem: &Problem, fit: &Fit) -> State {
     state
 }
 
-/// Each item's posterior in the chosen directions, divided by its prior there.
-fn likelihoods(
-    problem: &Problem,
-    priors: &[Prior],
-    chosen: &DMatrix<f64>,
-    slopes: &Gaussians,
-) -> Result<Gaussians> {
-    let mut likelihoods = Gaussians::zeros(slopes.len(), slopes.size);
-    for prior in priors {
-        let assumed = inverse(chosen * inverse(prior.precision.clone())? * chosen.transpose())?;
-        let pull = &assumed * chosen * &prior.mean;
-        let divide = |&item: &usize| {
-            let precision = inverse(slopes.covariance_matrix(item))?;
-            Ok((
-                &precision * DVector::from_column_slice(slopes.mean(item)) - &pull,
-                precision - &assumed,
-            ))
-        };
-        let items = &problem.items[prior.units.clone()];
-        for (&item, (shift, information)) in
-            items.iter().zip(items.par_iter().map(divide).collect::<Result<Vec<_>>>()?)
-        {
-            likelihoods.set(item, shift.as_slice(), &information);
-        }
+/// Each posterior, divided by the prior.
+fn divide(posteriors: &Gaussians, prior: &Prior) -> Result<Gaussians> {
+    let pull = &prior.precision * &prior.mean;
+    let one = |item: usize| {
+        let precision = inverse(posteriors.covariance_matrix(item))?;
+        let shift = &precision * DVector::from_column_slice(posteriors.mean(item)) - &pull;
+        Ok((shift, precision - &prior.precision))
+    };
+    let divided = (0..posteriors.len()).into_par_iter().map(one).collect::<Result<Vec<_>>>()?;
+    let mut likelihoods = Gaussians::zeros(posteriors.len(), posteriors.size);
+    for (item, (shift, information)) in divided.iter().enumerate() {
+        likelihoods.set(item, shift.as_slice(), information);
     }
     Ok(likelihoods)
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::Figure;
 use super::chart::{Rows, Scale};
 use super::svg::{BLUE, GREY, INK, Mark, RED, Svg};
-use crate::audit::{Audit, Leaderboard};
+use crate::audit::{Audit, Standings};
 use crate::irt::Construct;
 use crate::report::wording::verdicts;
 use crate::stats::dot;
@@ -60,14 +60,14 @@ fn one_trait(audit: &Audit, Construct { name, weights }: &Construct) -> Figure {
 
 /// Those whose purified scores can be trusted come first, and among them the largest move.
 pub(super) fn leaderboards(audit: &Audit) -> impl Iterator<Item = Figure> {
-    let mut boards: Vec<&Leaderboard> = audit.leaderboards.iter().collect();
+    let mut boards: Vec<&Standings> = audit.standings.iter().collect();
     boards.sort_by_cached_key(|board| {
-        (board.doubt.is_some(), Reverse(board.largest_move().map(|(_, a, b)| a.abs_diff(b))))
+        (board.doubt.is_some(), Reverse((board.moved.is_some(), board.left_out)))
     });
     boards.into_iter().filter_map(|board| leaderboard(board, &audit.suite.models.names))
 }
 
-fn leaderboard(board: &Leaderboard, names: &[String]) -> Option<Figure> {
+fn leaderboard(board: &Standings, names: &[String]) -> Option<Figure> {
     let ranked = |m: usize| Some((m, board.raw[m].rank?, board.purified[m].rank?));
     let mut moves: Vec<(usize, usize, usize)> = (0..names.len()).filter_map(ranked).collect();
     let mut notes = Vec::new();

@@ -34,7 +34,7 @@ impl<'a> Answers<'a> {
         room: usize,
         notes: &mut Vec<String>,
     ) -> Self {
-        let (names, constructs) = (&audit.suite.models.names, &audit.fit.context.constructs);
+        let (names, constructs) = (&audit.suite.models.names, &audit.judgement.axes.list);
         let level =
             |k: usize, m: usize| dot(&constructs[k].weights, audit.fit.parameters.traits.mean(m));
         let mut models: Vec<usize> = (0..names.len()).collect();

@@ -142,9 +142,9 @@ fn line(audit: &Audit, result: &BenchmarkResult) -> Value {
         "verdict": result.verdict.name(),
         "measures": result.measures.iter().filter_map(|&axis| link(axis)).collect::<Value>(),
         "own": result.own.and_then(link),
-        "circular": result.own.is_some_and(|own| audit.judgement.axes.list[own].defined_by == [result.benchmark.as_str()]),
+        "circular": result.alone,
         "size": result.items,
         "flagged": percent((result.confounded + result.reversed) as f64 / result.items as f64),
-        "reason": verdicts::benchmark(result, &audit.judgement.axes),
+        "reason": verdicts::benchmark(audit, result),
     })
 }

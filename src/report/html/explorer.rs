@@ -93,7 +93,7 @@ pub(super) fn data(audit: &Audit, room: usize) -> String {
     let listed = listed(audit, &mut notes);
     let flagged: Vec<bool> =
         listed.iter().map(|&i| audit.judgement.items[i].verdict.is_flagged()).collect();
-    let reason = |&i: &usize| verdicts::item(&audit.judgement.items[i], &audit.judgement.axes);
+    let reason = |&i: &usize| verdicts::item(audit, i);
     let reasons: Vec<String> = listed.iter().map(reason).collect();
     let columns = embed(&Columns::new(audit, &listed, &reasons));
     let room = room.saturating_sub(columns.len());

@@ -3,11 +3,17 @@
 use std::fmt;
 
 use super::verdicts::{self, phrase};
-use super::{Case, Worded, effects, expectation, reliability};
-use crate::audit::constructs::{Axis, BenchmarkResult};
-use crate::audit::{Audit, Finding, Limit};
+use super::{Case, Worded, blocks, effects, expectation, integrity, reliability};
+use crate::audit::blocks::Split;
+use crate::audit::constructs::{Axis, BenchmarkResult, BenchmarkWhy};
+use crate::audit::{Audit, Finding, Limit, Move};
 use crate::report::rows::FindingKind;
 use crate::words::{count, list, percent, thousands};
+
+/// A finding about the suite as a whole.
+fn whole(kind: FindingKind, text: String, advice: impl Into<String>) -> Worded {
+    Worded { kind, cases: vec![Case::new("", "", &text)], text, advice: advice.into() }
+}
 
 impl Audit {
     /// The findings in words, the most important first.
@@ -25,135 +31,189 @@ impl Audit {
     }
 
     fn word(&self, finding: &Finding) -> Worded {
-        let (axes, rows) = (&self.judgement.axes, &self.judgement.benchmarks);
-        let stated = !self.suite.items.constructs().is_empty();
-        let own = |result: &BenchmarkResult| result.own.map_or("", |own| phrase(&axes.list[own]));
-        let reason = |result: &BenchmarkResult| verdicts::benchmark(result, axes);
-        let case =
-            |result: &BenchmarkResult| Case::new(&result.benchmark, &result.subset, reason(result));
-        let listed = |kind, some: &[usize], lead: &str, advice: &str| {
-            let named = some.iter().enumerate().map(|(k, &row)| {
-                let share = percent(rows[row].confounded as f64 / rows[row].items as f64);
-                let of = if k == 0 { " of its items confounded" } else { "" };
-                format!("{} ({share}{of})", rows[row].label())
-            });
-            let cases = some.iter().map(|&row| case(&rows[row])).collect();
-            let text = format!("{lead}: {}.", list(named, 5));
-            Worded { kind, text, advice: advice.into(), cases }
-        };
-        let whole = |kind, text: String, advice: &str| Worded {
-            kind,
-            cases: vec![Case::new("", "", &text)],
-            text,
-            advice: advice.into(),
-        };
+        let splits = &self.judgement.splits;
+        let these = |some: &[usize]| some.iter().map(|&s| &splits[s]).collect::<Vec<&Split>>();
         match *finding {
-            Finding::MeasuresOther(row) => {
-                let (result, own) = (&rows[row], own(&rows[row]));
-                let filed = match result.construct.is_empty() {
-                    true => own.to_owned(),
-                    false => format!("the {own} it is filed under"),
-                };
-                Worded {
-                    kind: FindingKind::MeasuresOther,
-                    text: format!(
-                        "{} does not measure {filed}. {}",
-                        result.label(),
-                        reason(result)
-                    ),
-                    advice: format!("Report it on its own, not as part of a score for {own}."),
-                    cases: vec![case(result)],
-                }
+            Finding::SmallPanel { undetermined, needed } => self.small_panel(undetermined, needed),
+            Finding::MisalignedRows => integrity::misaligned(self),
+            Finding::Duplicates => integrity::duplicates(self),
+            Finding::UnsolvedBlock(block) => blocks::unsolved(&self.unsolved[block]),
+            Finding::BrokenBlock(split) | Finding::Split(split) => {
+                blocks::split(self, &splits[split])
             }
-            Finding::AlsoMeasureOther(ref some) => listed(
+            Finding::MoreSplits(ref some) => blocks::more_splits(self, &these(some)),
+            Finding::AnswerBias(ref some) => blocks::answer_bias(self, &these(some), |split| {
+                self.findings
+                    .iter()
+                    .any(|f| matches!(*f, Finding::Split(s) if std::ptr::eq(&splits[s], split)))
+            }),
+            Finding::MeasuresOther(row) | Finding::Undecided(row) => {
+                self.misfit(&self.judgement.benchmarks[row])
+            }
+            Finding::AlsoMeasureOther(ref rows) => self.listed(
                 FindingKind::MeasuresOther,
-                some,
-                if stated {
-                    "Also measuring something other than they state"
-                } else {
-                    "Also apart from the main trait"
-                },
-                "Report each on its own; the benchmark report says what it follows.",
+                rows,
+                [
+                    "Also measuring something other than they state",
+                    "Also apart from the main trait",
+                ],
+                "Report each on its own.",
             ),
-            Finding::Mixed(ref some) => listed(
+            Finding::Mixed(ref rows) => self.listed(
                 FindingKind::Mixed,
-                some,
-                if stated {
-                    "Only partly measuring what they state"
-                } else {
-                    "Only partly following the main trait"
-                },
-                "Use their purified scores, or review their flagged items.",
+                rows,
+                ["Only partly measuring what they state", "Only partly following the main trait"],
+                "Read their flagged items, which are on the review list.",
             ),
-            Finding::Undecided { row, against } => {
-                let result = &rows[row];
-                let advice = match against {
-                    true => "Its items will look reversed until it is turned round.",
-                    false => {
-                        "Do not take its score as evidence of what it states until more models or benchmarks tell the two apart."
-                    }
-                };
-                Worded {
-                    kind: FindingKind::MayMeasureOther,
-                    text: format!(
-                        "{} may not measure {}. {}",
-                        result.label(),
-                        own(result),
-                        reason(result)
-                    ),
-                    advice: advice.into(),
-                    cases: vec![case(result)],
-                }
-            }
-            Finding::Disagreements(ref split) => {
+            Finding::Disagreements(ref some) => {
                 let each: Vec<String> =
-                    split.iter().map(|&k| disagreement(&axes.list[k])).collect();
+                    some.iter().map(|&k| disagreement(&self.judgement.axes.list[k])).collect();
                 whole(
                     FindingKind::ConstructDisagrees,
                     format!("Benchmarks that state one construct disagree: {}.", each.join("; ")),
-                    "Verdicts follow the larger coherent group. If the other is what you mean, name it with --anchor CONSTRUCT=BENCHMARK.",
+                    "Verdicts follow the larger coherent group, which need not be the right one. If the other is what you mean, name it with --anchor CONSTRUCT=BENCHMARK.",
                 )
             }
-            Finding::FlaggedItems { confounded, reversed } => whole(
-                FindingKind::FlaggedItems,
-                format!(
-                    "Of {}, {} confounded and {} reversed (stronger models do worse). Up to {} of a benchmark's flags may be false.",
-                    count(self.judgement.items.len(), "item"),
-                    if confounded == 1 {
-                        "1 is".into()
-                    } else {
-                        format!("{} are", thousands(confounded))
-                    },
-                    thousands(reversed),
-                    percent(self.options.fdr)
-                ),
-                "Read the flagged items in the item report before dropping them.",
-            ),
-            Finding::RankChange { benchmark, model, before, after } => {
-                let (benchmark, model) =
-                    (&self.leaderboards[benchmark].benchmark, &self.suite.models.names[model]);
-                let text = format!(
-                    "Removing flagged items changes rankings: on {benchmark}, {model} goes from rank {before} to {after}."
-                );
+            Finding::RankChange(board) => self.rank_change(board),
+            Finding::Withheld(ref boards) => {
+                let boards = || boards.iter().map(|&b| &self.standings[b]);
                 Worded {
-                    kind: FindingKind::RankChange,
-                    cases: vec![Case::new(benchmark, "", &text).of_model(model)],
-                    text,
-                    advice: "Compare rank with purified_rank in the model scores before choosing a model.".into(),
+                    kind: FindingKind::PurifiedWithheld,
+                    text: format!(
+                        "Leaving out the flagged items makes these scores worse: {}.",
+                        list(boards().map(|board| &board.benchmark), 5)
+                    ),
+                    advice: "Do not drop their flagged items wholesale. Their purified scores are withheld.".into(),
+                    cases: boards().map(|board| Case::new(&board.benchmark, "", verdicts::purified(board))).collect(),
                 }
             }
             Finding::SuspectKeys(ref items) => whole(
                 FindingKind::SuspectKeys,
                 format!(
-                    "On {}, strong models agree on an answer that the key marks wrong: {}.",
+                    "Some answer keys may be wrong. On {}, strong models agree on an answer that the key marks wrong: {}.",
                     count(items.len(), "item"),
                     list(items.iter().map(|&i| &self.suite.items.list[i].id), 3)
                 ),
-                "Sort the item report by key_suspicion, and check likely_answer against the key.",
+                "They are on the review list, with that answer.",
+            ),
+            Finding::FlaggedItems { confounded, reversed } => whole(
+                FindingKind::FlaggedItems,
+                format!(
+                    "Some items are flagged on their own: {} confounded and {} reversed (stronger models do worse), of {}. Up to {} of a benchmark's flags may be false.",
+                    thousands(confounded),
+                    thousands(reversed),
+                    thousands(self.judgement.items.len()),
+                    percent(self.options.fdr)
+                ),
+                "Read them on the review list before dropping them.",
             ),
             Finding::Reliability(ref finding) => {
                 reliability::word(finding, &self.reliability, &self.suite)
             }
+        }
+    }
+
+    fn small_panel(&self, undetermined: f64, needed: usize) -> Worded {
+        let (models, worth) =
+            (self.suite.models.len(), self.judgement.effective_models.round() as usize);
+        let worth = if worth < models {
+            format!(", worth about {worth} independent ones,")
+        } else {
+            String::new()
+        };
+        let text = format!(
+            "This panel cannot tell what most items measure. Its {}{worth} leave {} of them undetermined, so no flag does not mean clean.",
+            count(models, "model"),
+            percent(undetermined)
+        );
+        whole(
+            FindingKind::SmallPanel,
+            text,
+            format!("It would take about {} independent models.", thousands(needed)),
+        )
+    }
+
+    fn case(&self, result: &BenchmarkResult) -> Case {
+        Case::new(&result.benchmark, &result.subset, verdicts::benchmark(self, result))
+    }
+
+    /// A benchmark or subset whose score points away from its construct.
+    fn misfit(&self, result: &BenchmarkResult) -> Worded {
+        let own = result.own.map_or("", |own| phrase(&self.judgement.axes.list[own]));
+        let filed = if result.construct.is_empty() {
+            own.into()
+        } else {
+            format!("the {own} it is filed under")
+        };
+        let (kind, claim, advice) = match result.why {
+            BenchmarkWhy::FollowsRival { .. } => (
+                FindingKind::MeasuresOther,
+                format!("does not measure {filed}"),
+                format!("Report it on its own, not as part of a score for {own}."),
+            ),
+            BenchmarkWhy::Against { .. } => (
+                FindingKind::OppositeDirections,
+                format!("runs against the rest of {own}"),
+                "Check on each side whether a higher score is better; the majority need not be right. Pass --reverse for those where lower is better in the file.".into(),
+            ),
+            _ => (
+                FindingKind::MayMeasureOther,
+                format!("may not measure {own}"),
+                "Do not take its score as evidence of what it states until more models or benchmarks tell the two apart.".into(),
+            ),
+        };
+        let case = self.case(result);
+        Worded {
+            kind,
+            text: format!("{} {claim}. {}", result.label(), case.detail),
+            advice,
+            cases: vec![case],
+        }
+    }
+
+    /// `leads` are for a suite that states constructs, and for one that does not.
+    fn listed(&self, kind: FindingKind, rows: &[usize], leads: [&str; 2], advice: &str) -> Worded {
+        let results = || rows.iter().map(|&row| &self.judgement.benchmarks[row]);
+        let named = results().map(|result| match result.why {
+            BenchmarkWhy::FollowsRival { rival, .. } => {
+                let how =
+                    if result.correlations[rival].value < 0.0 { "runs against" } else { "follows" };
+                format!("{} ({how} {})", result.label(), phrase(&self.judgement.axes.list[rival]))
+            }
+            _ => format!(
+                "{} ({} confounded)",
+                result.label(),
+                percent(result.confounded as f64 / result.items as f64)
+            ),
+        });
+        let text = format!(
+            "{}: {}.",
+            leads[usize::from(self.suite.items.constructs().is_empty())],
+            list(named, 5)
+        );
+        Worded {
+            kind,
+            text,
+            advice: advice.into(),
+            cases: results().map(|result| self.case(result)).collect(),
+        }
+    }
+
+    fn rank_change(&self, board: usize) -> Worded {
+        let board = &self.standings[board];
+        let case = |Move { model, before, after }: Move| {
+            let (benchmark, model) = (&board.benchmark, &self.suite.models.names[model]);
+            let detail = format!(
+                "Leaving out flagged items changes rankings beyond their noise: on {benchmark}, {model} goes from rank {before} to {after}."
+            );
+            Case::new(benchmark, "", detail).of_model(model)
+        };
+        let cases: Vec<Case> = board.moved.map(case).into_iter().collect();
+        Worded {
+            kind: FindingKind::RankChange,
+            text: cases.iter().map(|case| case.detail.as_str()).collect(),
+            advice: "Compare its raw and purified ranks before choosing a model.".into(),
+            cases,
         }
     }
 }

@@ -1,13 +1,17 @@
 //! From typed reasons, findings and remarks to English. Nothing above this folder builds such a sentence.
 
 mod bank;
+pub(super) mod blocks;
 pub(super) mod effects;
 pub(super) mod expectation;
 mod findings;
 mod fit;
+pub(super) mod general;
+mod integrity;
 mod panel;
 pub(super) mod pipelines;
 mod reliability;
+pub(super) mod review;
 pub(super) mod verdicts;
 pub(super) mod versus;
 
@@ -27,6 +31,8 @@ pub(crate) struct Worded {
 /// One place where a finding holds. A field that does not apply is empty.
 #[derive(Clone, Default)]
 pub(crate) struct Case {
+    /// Where it differs from the finding's.
+    pub kind: Option<FindingKind>,
     pub benchmark: String,
     pub subset: String,
     pub column: String,
@@ -49,14 +55,16 @@ impl Case {
 impl Worded {
     pub fn rows(self) -> impl Iterator<Item = FindingRow> {
         let Self { kind: finding, advice, cases, .. } = self;
-        cases.into_iter().map(move |Case { benchmark, subset, column, model, detail }| FindingRow {
-            finding,
-            benchmark,
-            subset,
-            column,
-            model,
-            detail,
-            advice: advice.clone(),
+        cases.into_iter().map(move |Case { kind, benchmark, subset, column, model, detail }| {
+            FindingRow {
+                finding: kind.unwrap_or(finding),
+                benchmark,
+                subset,
+                column,
+                model,
+                detail,
+                advice: advice.clone(),
+            }
         })
     }
 }

@@ -1,0 +1,215 @@
+//! Models whose answers seem to stand under the wrong items.
+//!
+//! Models agree on which items of a subset are hard. So once each row is centred within subsets, any
+//! two rows correlate, whatever their scores, unless their items are in different orders or one of
+//! them guesses. A row that is unrelated to the main body of rows is named when it shows a [`Sign`]
+//! that it is no guesser.
+
+use std::collections::BTreeMap;
+
+use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
+
+use crate::audit::rules::{RELATED, UNRELATED};
+use crate::audit::space::Space;
+use crate::data::Group;
+use crate::stats::{mix, name_key, quantile};
+
+/// Every row is compared with at most this many, on at most this many cells of a benchmark.
+const REFERENCES: usize = 96;
+const MOST_CELLS: usize = 1_000_000;
+/// The rows nearest in score that say how related a row should be.
+const PEERS: usize = 5;
+const SHIFTS: [isize; 6] = [1, -1, 2, -2, 3, -3];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Misaligned {
+    pub model: usize,
+    /// Those that show it on their own. It may hold on others too.
+    pub benchmarks: Vec<String>,
+    pub sign: Sign,
+}
+
+/// Why a row is not taken for a guesser, the most telling first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Sign {
+    /// It lines up once its answers are moved back by this many items.
+    Shifted(isize),
+    /// It lines up with unrelated models that do not line up with the rest either.
+    SharedOrder,
+    /// It scores too well. This is the weakest sign, so its peers must be twice as related.
+    Skilled,
+}
+
+/// In order of name.
+pub(in crate::audit) fn find(space: &Space) -> Vec<Misaligned> {
+    let subsets = space.suite.items.subsets();
+    let mut benchmarks: Vec<&[Group]> =
+        subsets.chunk_by(|a, b| a.benchmark == b.benchmark).collect();
+    // Small benchmarks may show it only together.
+    benchmarks.extend((benchmarks.len() > 1).then_some(&subsets[..]));
+    let found: Vec<_> =
+        benchmarks.par_iter().map(|subsets| Rows::new(space, subsets).misaligned()).collect();
+    let mut models: BTreeMap<&str, Misaligned> = BTreeMap::new();
+    for (subsets, rows) in benchmarks.iter().zip(found) {
+        for (model, sign) in rows {
+            let blank = Misaligned { model, benchmarks: Vec::new(), sign };
+            let entry = models.entry(&space.suite.models.names[model]).or_insert(blank);
+            let one = subsets[0].benchmark == subsets[subsets.len() - 1].benchmark;
+            entry.benchmarks.extend(one.then(|| subsets[0].benchmark.clone()));
+            entry.sign = entry.sign.min(sign);
+        }
+    }
+    models.into_values().collect()
+}
+
+/// The answers to one benchmark, or to all.
+struct Rows<'a> {
+    space: &'a Space<'a>,
+    /// A row for each of the panel's models, centred within subsets; 0 where there is no answer.
+    centred: DMatrix<f64>,
+    /// By model and subset: the sum of squares, over the root of the subset's degrees of freedom.
+    spreads: DMatrix<f64>,
+    /// Each model's mean score, and its number of answers.
+    scores: Vec<(f64, f64)>,
+}
+
+impl<'a> Rows<'a> {
+    fn new(space: &'a Space<'a>, subsets: &[Group]) -> Self {
+        let (count, all) =
+            (space.models.len(), subsets.iter().map(|s| s.items.len()).sum::<usize>());
+        let share = (MOST_CELLS as f64 / (count * all) as f64).min(1.0);
+        let taken = |subset: &'_ Group| (share * subset.items.len() as f64).ceil() as usize;
+        let mut centred = DMatrix::from_element(count, subsets.iter().map(taken).sum(), f64::NAN);
+        let (mut spreads, mut scores) =
+            (DMatrix::zeros(count, subsets.len()), vec![(0.0, 0.0); count]);
+        let mut start = 0;
+        for (s, subset) in subsets.iter().enumerate() {
+            let mut block = centred.columns_mut(start, taken(subset));
+            start += block.ncols();
+            for (mut column, &item) in block.column_iter_mut().zip(&subset.items) {
+                space.answers(item, |place, score| column[place] = score);
+            }
+            for (m, mut row) in block.row_iter_mut().enumerate() {
+                let known = row.iter().filter(|score| !score.is_nan());
+                let (sum, n) = known.fold((0.0, 0.0), |(sum, n), score| (sum + score, n + 1.0));
+                row.apply(|score| *score = if score.is_nan() { 0.0 } else { *score - sum / n });
+                spreads[(m, s)] = row.norm_squared() / (row.ncols().max(2) as f64 - 1.0).sqrt();
+                scores[m] = (scores[m].0 + sum, scores[m].1 + n);
+            }
+        }
+        scores.iter_mut().for_each(|(sum, n)| *sum /= *n);
+        Self { space, centred, spreads, scores }
+    }
+
+    /// The products of rows `some` with rows `others`, in standard deviations of what they would be with
+    /// the items of each subset shuffled. NaN for a row with itself, or with nothing to compare.
+    fn z(&self, values: &DMatrix<f64>, some: &[usize], others: &[usize]) -> DMatrix<f64> {
+        let products = values * self.centred.select_rows(others).transpose();
+        let chance = self.spreads.select_rows(some) * self.spreads.select_rows(others).transpose();
+        let z = |a: usize, b: usize| products[(a, b)] / chance[(a, b)].sqrt();
+        DMatrix::from_fn(some.len(), others.len(), |a, b| {
+            if some[a] == others[b] { f64::NAN } else { z(a, b) }
+        })
+    }
+
+    fn misaligned(&self) -> Vec<(usize, Sign)> {
+        let all: Vec<usize> = (0..self.scores.len()).collect();
+        let mut references = all.clone();
+        references.sort_by_cached_key(|&m| {
+            mix(0, name_key(&self.space.suite.models.names[self.space.models[m]]))
+        });
+        references.truncate(REFERENCES);
+        let squares = self.z(&self.centred, &all, &references).map(|z| z * z);
+        let (main, related) = main_body(&squares, &references);
+        let body: Vec<usize> = main.iter().map(|&r| references[r]).collect();
+        let expected = |m: usize| {
+            let mut peers = body.clone();
+            peers.sort_by(|&a, &b| self.gap(m, a).total_cmp(&self.gap(m, b)));
+            median(peers.iter().take(PEERS).map(|&peer| related[peer]))
+        };
+        let strays: Vec<usize> =
+            all.into_iter().filter(|&m| related[m] < UNRELATED && expected(m) > RELATED).collect();
+        let among = self.z(
+            &self.centred.select_rows(&strays),
+            &strays,
+            &strays[..strays.len().min(REFERENCES)],
+        );
+        let sign = |(at, &m): (usize, &usize)| {
+            let shifted = SHIFTS.into_iter().map(|by| (self.shifted(m, by, &body), by));
+            let (best, by) = shifted.max_by(|a, b| a.0.total_cmp(&b.0))?;
+            let kin = |other: usize| {
+                self.space.fit.panel.are_related(self.space.models[m], self.space.models[other])
+            };
+            let mut companions =
+                strays.iter().zip(among.row(at).iter().copied().collect::<Vec<_>>());
+            let sign = if best > expected(m) / 4.0 {
+                Sign::Shifted(by)
+            } else if companions
+                .any(|(&other, z)| z > 0.0 && z * z > expected(m) / 4.0 && !kin(other))
+            {
+                Sign::SharedOrder
+            } else {
+                (expected(m) > 2.0 * RELATED && self.is_skilled(m, &body))
+                    .then_some(Sign::Skilled)?
+            };
+            Some((self.space.models[m], sign))
+        };
+        strays.iter().enumerate().filter_map(sign).collect()
+    }
+
+    fn gap(&self, a: usize, b: usize) -> f64 {
+        (self.scores[a].0 - self.scores[b].0).abs()
+    }
+
+    /// How related a row is to the `body` once its answers are moved back `by` items.
+    fn shifted(&self, m: usize, by: isize, body: &[usize]) -> f64 {
+        let at =
+            |k: usize| self.centred.get((m, k.wrapping_add_signed(by))).copied().unwrap_or(0.0);
+        let z = self.z(&DMatrix::from_fn(1, self.centred.ncols(), |_, k| at(k)), &[m], body);
+        known_mean(z.iter().map(|z| z * z.abs())).max(0.0)
+    }
+
+    /// Whether a row beats a quarter of the `body`, with a score that guessing among two to five options does not give.
+    fn is_skilled(&self, m: usize, body: &[usize]) -> bool {
+        let (score, answers) = self.scores[m];
+        let guessed =
+            |options: f64| (score - options.recip()).abs() < 3.0 * (0.25 / answers).sqrt();
+        4 * body.iter().filter(|&&other| self.scores[other].0 < score).count() >= body.len()
+            && ![2.0, 3.0, 4.0, 5.0].into_iter().any(guessed)
+    }
+}
+
+/// The references that are related to the best connected of them, and how related every row is to those.
+fn main_body(squares: &DMatrix<f64>, references: &[usize]) -> (Vec<usize>, DVector<f64>) {
+    let with = |some: &[usize]| {
+        DVector::from_fn(squares.nrows(), |m, _| known_mean(some.iter().map(|&r| squares[(m, r)])))
+    };
+    let mut main: Vec<usize> = (0..references.len()).collect();
+    let mut related = with(&main);
+    let strength = |r: &usize| related[references[*r]].max(0.0);
+    let seed = main.iter().copied().max_by(|a, b| strength(a).total_cmp(&strength(b))).unwrap_or(0);
+    let closeness = |r: &usize| squares[(references[*r], seed)].max(0.0);
+    main.sort_by(|a, b| closeness(b).total_cmp(&closeness(a)));
+    main.truncate(references.len().div_ceil(4).max(2));
+    for _ in 0..3 {
+        related = with(&main);
+        let usual = median(main.iter().map(|&r| related[references[r]]));
+        main = (0..references.len())
+            .filter(|&r| related[references[r]] > UNRELATED.max(usual / 10.0))
+            .collect();
+    }
+    (main, related)
+}
+
+fn known_mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, n) =
+        values.filter(|v| v.is_finite()).fold((0.0, 0.0), |(sum, n), v| (sum + v, n + 1.0));
+    sum / n
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.filter(|v| v.is_finite()).collect();
+    values.sort_by(f64::total_cmp);
+    quantile(&values, 0.5)
+}

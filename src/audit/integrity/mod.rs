@@ -1,0 +1,10 @@
+//! Faults of the data itself, which are named before any verdict: rows under the wrong items, and
+//! questions that are asked twice.
+
+mod duplicates;
+mod misaligned;
+
+pub(crate) use duplicates::Duplicate;
+pub(super) use duplicates::find as duplicates;
+pub(super) use misaligned::find as misaligned;
+pub(crate) use misaligned::{Misaligned, Sign};

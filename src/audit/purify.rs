@@ -1,0 +1,178 @@
+//! A benchmark's scores with and without its flagged items, and whether leaving them out helped.
+
+use super::blocks::{Cause, Split, balanced_scores};
+use super::constructs::Judgement;
+use super::outside::{Outside, Yardstick};
+use super::rules::{FEWEST_PURIFIED, LARGE_MOVE, LEAST_PURIFIED, WORSE};
+use super::space::Space;
+use crate::data::{Group, ItemVerdict};
+use crate::stats::ranks;
+
+/// The normal quantile of a 95% interval, for the difference of two scores with like errors.
+const SURELY_APART: f64 = 1.96 * std::f64::consts::SQRT_2;
+
+/// One model's place. A score is NaN, with no rank, when the model answered none of the items.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Standing {
+    pub answers: usize,
+    pub score: f64,
+    pub rank: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Standings {
+    pub benchmark: String,
+    /// For each model.
+    pub raw: Vec<Standing>,
+    /// Without confounded and reversed items, and without a block that is off. All NaN if withheld.
+    pub purified: Vec<Standing>,
+    /// With the keys weighed equally; all NaN unless the models lean to keys.
+    pub balanced: Vec<Standing>,
+    /// The number of items that the purified score leaves out.
+    pub left_out: usize,
+    /// Why the purified scores should not be relied on.
+    pub doubt: Option<Doubt>,
+    /// The largest change of rank that is beyond the noise of both scores.
+    pub moved: Option<Move>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Doubt {
+    /// Counts of informative items. The scores are still given.
+    TooFewItems { left: usize, of: usize },
+    /// Withheld: they correlate less with something outside than the raw ones do.
+    AgreesLess { yardstick: Yardstick, raw: f64, purified: f64 },
+    /// Withheld: they correlate more with the models' lean to one key.
+    LeansMore { raw: f64, purified: f64 },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Move {
+    pub model: usize,
+    pub before: usize,
+    pub after: usize,
+}
+
+/// One for each benchmark, sorted by name.
+pub(super) fn standings(space: &Space, judgement: &Judgement) -> Vec<Standings> {
+    let defines = |benchmark: &str, construct: &str| {
+        let axis = judgement.axes.list.iter().find(|axis| axis.name == construct);
+        axis.is_some_and(|axis| axis.defined_by.iter().any(|name| name == benchmark))
+    };
+    let outside = Outside::new(space, defines);
+    let benchmarks = space.suite.items.benchmarks();
+    benchmarks.iter().map(|group| Standings::new(space, judgement, &outside, group)).collect()
+}
+
+fn ranked(means: Vec<(usize, f64)>) -> Vec<Standing> {
+    let ranks = ranks(&means.iter().map(|mean| mean.1).collect::<Vec<_>>());
+    means
+        .into_iter()
+        .zip(ranks)
+        .map(|((answers, score), rank)| Standing { answers, score, rank })
+        .collect()
+}
+
+impl Standings {
+    fn new(space: &Space, judgement: &Judgement, outside: &Outside, group: &Group) -> Self {
+        let (suite, items) = (space.suite, &judgement.items);
+        let splits: Vec<&Split> =
+            judgement.splits.iter().filter(|s| s.benchmark == group.benchmark).collect();
+        let off = |i: usize| {
+            !suite.items.list[i].kept
+                && splits.iter().any(|split| split.off_items().binary_search(&i).is_ok())
+        };
+        let kept: Vec<usize> = group
+            .items
+            .iter()
+            .copied()
+            .filter(|&i| !items[i].verdict.is_flagged() && !off(i))
+            .collect();
+        let informative = |some: &[usize]| {
+            some.iter().filter(|&&i| items[i].verdict != ItemVerdict::Uninformative).count()
+        };
+        let (of, left) = (informative(&group.items), informative(&kept));
+        let few =
+            left < of && (left < FEWEST_PURIFIED || (left as f64) < LEAST_PURIFIED * of as f64);
+        let [raw, mut purified] = [&group.items, &kept]
+            .map(|some| ranked(suite.matrix.model_means(some.iter().copied())));
+        let none = || ranked(vec![(0, f64::NAN); raw.len()]);
+
+        let scores =
+            [&raw, &purified].map(|all| all.iter().map(|own| own.score).collect::<Vec<_>>());
+        let with =
+            |values: &[f64]| scores.each_ref().map(|scores| space.correlation(scores, values));
+        let leans_more = splits
+            .iter()
+            .filter(|split| matches!(split.cause, Cause::Key { .. }))
+            .find_map(|split| {
+                let lean: Vec<f64> = split.blocks[0]
+                    .scores
+                    .iter()
+                    .zip(&split.blocks[1].scores)
+                    .map(|(a, b)| a - b)
+                    .collect();
+                let [raw, purified] = with(&lean).map(f64::abs);
+                (purified > raw + WORSE).then_some(Doubt::LeansMore { raw, purified })
+            });
+        let agrees_less = || {
+            let (yardstick, values) = outside.of(&group.benchmark).into_iter().next()?;
+            let [raw, purified] = with(&values);
+            (purified < raw - WORSE).then_some(Doubt::AgreesLess { yardstick, raw, purified })
+        };
+        let doubt = if few {
+            Some(Doubt::TooFewItems { left, of })
+        } else {
+            leans_more.or_else(agrees_less)
+        };
+        if !few && doubt.is_some() {
+            purified = none();
+        }
+        let scale = space.fit.parameters.shapes[group.items[0]].range();
+        let balanced = balanced_scores(suite, &group.items, &splits)
+            .map(|scores| ranked(raw.iter().map(|own| own.answers).zip(scores).collect()));
+        Self {
+            benchmark: group.benchmark.clone(),
+            moved: largest_move(&raw, &purified, scale).filter(|_| doubt.is_none()),
+            balanced: balanced.unwrap_or_else(none),
+            left_out: group.items.len() - kept.len(),
+            raw,
+            purified,
+            doubt,
+        }
+    }
+}
+
+/// For each model, the best and the worst rank that the noise of its score allows.
+fn rank_ranges(standings: &[Standing], (low, high): (f64, f64)) -> Vec<(usize, usize)> {
+    let mut sorted: Vec<f64> =
+        standings.iter().map(|own| own.score).filter(|s| !s.is_nan()).collect();
+    sorted.sort_by(|a, b| b.total_cmp(a));
+    let range = |own: &Standing| {
+        // Two answers at each end keep the error of a perfect score above 0 (Agresti and Coull 1998).
+        let n = own.answers as f64 + 4.0;
+        let share = (((own.score - low) / (high - low)).clamp(0.0, 1.0) * (n - 4.0) + 2.0) / n;
+        let reach = SURELY_APART * (high - low) * (share * (1.0 - share) / n).sqrt();
+        let above = |score: f64| sorted.partition_point(|&other| other > score);
+        (1 + above(own.score + reach), above(own.score - reach))
+    };
+    standings.iter().map(range).collect()
+}
+
+/// The model whose ranges of rank before and after lie furthest apart, if any do not meet.
+fn largest_move(raw: &[Standing], purified: &[Standing], scale: (f64, f64)) -> Option<Move> {
+    let ranges = rank_ranges(raw, scale).into_iter().zip(rank_ranges(purified, scale));
+    let moves = ranges.enumerate().filter_map(|(model, (was, is))| {
+        let gap = was.0.saturating_sub(is.1).max(is.0.saturating_sub(was.1));
+        let (before, after) = (raw[model].rank?, purified[model].rank?);
+        let large = before.abs_diff(after) as f64 >= (LARGE_MOVE * raw.len() as f64).max(3.0);
+        (gap > 0 && large).then_some((gap, Move { model, before, after }))
+    });
+    moves.max_by_key(|(gap, moved)| (*gap, std::cmp::Reverse(moved.before))).map(|(_, moved)| moved)
+}
+
+impl Doubt {
+    pub fn withholds(self) -> bool {
+        !matches!(self, Self::TooFewItems { .. })
+    }
+}

@@ -1,0 +1,98 @@
+//! The tables of an audit, and saving it with them.
+
+mod benchmarks;
+mod items;
+mod models;
+mod summary;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::output::Output;
+use super::wording::findings_table;
+use super::{Format, Table, diagnostics, figures, html, reliability};
+use crate::audit::Audit;
+use crate::data::ItemVerdict;
+use crate::error::Result;
+use crate::irt::Fit;
+use crate::observer::Observer;
+
+impl Audit {
+    /// The fit behind the audit. It also knows the construct axes and each item's verdict.
+    pub fn fit(&self) -> &Fit {
+        &self.fit
+    }
+
+    /// Things that may be wrong with the data, and what this panel of models cannot show.
+    pub fn warnings(&self) -> &[String] {
+        self.fit.warnings()
+    }
+
+    /// The tables that `mirtle audit` writes, by name: `item_report`, `benchmark_report`, `model_scores`,
+    /// `constructs`, `findings`, `review`, the reliability tables, and [those of the fit](Fit::tables).
+    pub fn tables(&self) -> Vec<(&'static str, Table)> {
+        let mut tables = vec![
+            ("benchmark_report", self.benchmark_report()),
+            ("item_report", self.item_report()),
+            ("model_scores", self.model_scores()),
+            ("constructs", self.constructs()),
+        ];
+        tables.extend(reliability::tables(&self.reliability, &self.suite));
+        tables.extend(super::effects::tables(&self.effects, self.suite.models()));
+        tables.extend(self.fit.tables());
+        tables.extend(diagnostics::tables(&self.analysis, &self.fit));
+        tables.push(("findings", findings_table(self.worded())));
+        tables.push(("review", self.review_table()));
+        tables.extend(self.answer_bias().map(|table| ("answer_bias", table)));
+        tables
+    }
+
+    /// Writes everything that `mirtle audit` does into a folder, and returns the paths.
+    pub fn save(&self, folder: impl AsRef<Path>, format: Format) -> Result<Vec<PathBuf>> {
+        self.write(folder.as_ref(), format, "", &())
+    }
+
+    /// `command` is how the audit was asked for, or empty if not by the command line.
+    pub(crate) fn write(
+        &self,
+        folder: &Path,
+        format: Format,
+        command: &str,
+        observer: &dyn Observer,
+    ) -> Result<Vec<PathBuf>> {
+        observer.step("writing")?;
+        let mut output = Output::new(folder, format, &self.fit.origin.sources);
+        self.fit.stage(&mut output, &self.tables())?;
+        let galleries = figures::of_audit(self);
+        html::stage(&html::audit_page(self, &galleries, command), &galleries, &mut output)?;
+        output.commit_listed(self.overview(command), observer)
+    }
+
+    fn overview(&self, command: &str) -> Value {
+        let mut overview = self.fit.overview();
+        let with = |verdict: ItemVerdict| {
+            self.judgement.items.iter().filter(|item| item.verdict == verdict).count()
+        };
+        let whole = self.judgement.benchmarks.iter().filter(|result| result.subset.is_empty());
+        overview["command"] = json!(Some(command).filter(|command| !command.is_empty()));
+        overview["fdr"] = json!(self.options.fdr);
+        overview["effective_models"] =
+            json!(super::table::rounded(self.judgement.effective_models));
+        overview["item_verdicts"] =
+            ItemVerdict::ALL.into_iter().map(|verdict| (verdict.name(), with(verdict))).collect();
+        overview["benchmark_verdicts"] =
+            whole.map(|result| (&result.benchmark, result.verdict.name())).collect();
+        overview["findings"] = self
+            .worded()
+            .iter()
+            .map(|finding| json!({ "text": finding.text, "advice": finding.advice }))
+            .collect();
+        overview
+    }
+}
+
+/// The `direction` of a correlation.
+fn link(r: f64) -> &'static str {
+    if r < 0.0 { "negative" } else { "positive" }
+}
