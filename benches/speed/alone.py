@@ -72,7 +72,9 @@ def growth(bench: Bench) -> Table:
         cases.append((f"{shape(400, len(items))}, {count:,} benchmarks", long, table))
     rows = []
     for name, suite, table in cases:
-        timing, _ = bench.time_mirtle("audit", suite / "responses.csv", "--items", table)
+        timing, _ = bench.time_mirtle(
+            "audit", suite / "responses.csv", "--items", table
+        )
         rows.append([name, figure(timing.cpu_seconds), f"{timing.megabytes:,.0f} MB"])
     columns = ["Size", "CPU seconds", "Peak memory"]
     return Table("Growth of `audit`", columns, rows, ["Simulated data."])

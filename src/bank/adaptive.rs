@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::matching::Matched;
 use super::precision::Precision;
 use super::{Remark, Row, directions, place};
-use crate::data::{Item, Origin, Suite};
+use crate::data::{Item, Items, Origin, Suite};
 use crate::error::{Error, Result};
 use crate::irt::{Construct, Fit, Gaussians};
 use crate::observer::Observer;
@@ -182,9 +182,15 @@ pub fn next_items(fit: &Fit, answers: Option<&Suite>, options: &NextOptions) -> 
         origin,
     };
     if !next.reached() {
-        let headers = fit.items.headers();
+        // An item that was moved is asked for by the name that its harness knows.
+        let to_run = |item: &Item| {
+            let (task, id) = item.in_harness().unwrap_or((&item.benchmark, &item.id));
+            Item { benchmark: task.into(), id: id.into(), ..Item::default() }
+        };
+        let named = Items::new(fit.items.list.iter().map(to_run).collect());
+        let headers = named.headers();
         for item in tester.pick((&traits, 0), &rows[0], 0..fit.items.len(), options.count) {
-            next.items.push(fit.items.list[item].clone());
+            next.items.push(named.list[item].clone());
             next.headers.push(headers[item].clone());
         }
     }

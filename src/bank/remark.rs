@@ -15,6 +15,8 @@ pub(crate) enum Remark {
     RuledOut(usize),
     /// These benchmarks have fewer usable items than were asked for; with none, the suite has.
     FewUsableItems(Vec<String>),
+    /// This many of a form's items cannot be asked of a harness.
+    NotInHarness(usize),
     /// No models could be held out to measure a form's error.
     Untried,
 }

@@ -63,6 +63,11 @@ pub fn shorten(
     if trial.is_none() && options.folds > 0 {
         fit.origin.warnings.push(Remark::Untried.to_string());
     }
+    let unlisted =
+        items.iter().filter(|&&item| fit.items.list[item].in_harness().is_none()).count();
+    if unlisted > 0 {
+        fit.origin.warnings.push(Remark::NotInHarness(unlisted).to_string());
+    }
     let texts = items.iter().map(|&item| suite.items.list[item].text.clone()).collect();
     Ok(ShortForm { fit, options: options.clone(), items, texts, trial })
 }

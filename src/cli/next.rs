@@ -9,12 +9,12 @@ use crate::bank::{NextOptions, next_items, replay};
 use crate::data::Suite;
 use crate::error::{Error, Result};
 use crate::irt::Fit;
+use crate::read::ReadOptions;
 use crate::report::terminal::plain;
 use crate::report::{Format, Table, encode};
 
 /// How the reader refuses input that has no scores in it yet.
-const NO_ANSWERS: [&str; 3] =
-    ["the file is empty", "there is a header but no rows", "every score is missing"];
+const NO_ANSWERS: [&str; 2] = ["the file is empty", "there is a header but no rows"];
 
 /// Print the next items of an adaptive test, one a line, or none once it is precise enough
 #[derive(clap::Args)]
@@ -77,7 +77,10 @@ impl Args {
             let text = error.to_string();
             NO_ANSWERS.iter().any(|end| text.lines().next().is_some_and(|line| line.ends_with(end)))
         };
-        match (files > 0).then(|| read_for(fit, &self.input, console)).transpose() {
+        let mut options = ReadOptions { unscored: true, ..self.input.options()? };
+        options.ordinal |= fit.family.takes_ratings();
+        match (files > 0).then(|| Suite::read(&self.input.inputs(), &options, console)).transpose()
+        {
             Err(error) if files == 1 && is_empty(&error) => Ok(None),
             read => read,
         }

@@ -26,7 +26,8 @@ const ROUGHNESS: (f64, f64) = (0.1, 4e-4);
 /// The most dimensions that are tried unasked.
 pub(super) const MOST_TRIED: usize = LADDER[LADDER.len() - 1];
 
-/// Climbs the ladder while more dimensions predict held-out responses clearly better.
+/// Climbs the ladder while more dimensions may still predict held-out responses better, and takes
+/// the last that clearly did. On a small panel several doubtful steps can add up to a clear one.
 pub(super) fn by_held_out_loss(
     estimator: &mut Estimator,
     (suite, models): (&Suite, &[usize]),
@@ -36,7 +37,7 @@ pub(super) fn by_held_out_loss(
 ) -> Result<(usize, Vec<Evidence>)> {
     let mut evidence = Vec::new();
     let mut best: Option<(usize, Losses)> = None;
-    let (constructs, mut misses) = (suite.items.constructs().len(), 0);
+    let constructs = suite.items.constructs().len();
     for dims in LADDER.into_iter().filter(|&dims| dims <= most) {
         let last = evidence.last().and_then(|row: &Evidence| row.gain).unwrap_or(0.0);
         let tolerance = (ROUGHNESS.0 * last).min(ROUGHNESS.1);
@@ -65,11 +66,10 @@ pub(super) fn by_held_out_loss(
         let clear = gain > needed;
         let promising = gain + STANDARD_ERRORS * se
             > (dims - fewer) as f64 * if clear { diminished } else { DIMINISHED } * losses.mean();
-        misses = if clear { 0 } else { misses + 1 };
         if clear {
             best = Some((dims, losses));
         }
-        if !promising || misses == 2 {
+        if !promising {
             break;
         }
     }

@@ -1,7 +1,5 @@
 //! From options to a fit: checks them, chooses the estimator and the dimensions, and rotates.
 
-use std::path::PathBuf;
-
 use rayon::prelude::*;
 
 use super::check::{design, linked_design, most_dims};
@@ -11,6 +9,7 @@ use super::holdout::Holdout;
 use super::link::{self, Link, carry_over};
 use super::panel::{Panel, Remark, Screen, Twins, screen};
 use super::rotation::{self, Rotated, Rotation};
+use super::saved::locate;
 use super::variational::{Estimator, place};
 use super::{
     Convergence, Design, Evidence, Fit, FitOptions, Method, Note, Parameters, Structure, Warning,
@@ -48,6 +47,10 @@ pub(crate) fn fit_suite(
     options: &FitOptions,
     observer: &dyn Observer,
 ) -> Result<(Fit, Option<Fit>)> {
+    if suite.leaderboard.is_some() {
+        return Err(Error::usage("a leaderboard has totals, not the items that this needs")
+            .help("use `audit`, `fit`, `validate` or `score`; in Rust, Leaderboard::fit, ::audit or ::validate"));
+    }
     let saved = options.link.as_ref().map(Fit::load).transpose()?;
     let options =
         &saved.as_ref().map_or(Ok(options.clone()), |saved| link::options(options, saved))?;
@@ -195,10 +198,8 @@ impl Run<'_> {
         let panel = (&self.screen.models[..], self.twins.weights.as_deref());
         let (parameters, linked) = link.estimate(&design, panel, self.observer)?;
         // The saved fit is an input, which no output may replace.
-        let file =
-            |path: &PathBuf| if path.is_dir() { path.join("fit.json") } else { path.clone() };
         origin.sources.extend(
-            options.link.iter().map(|path| Source { path: file(path), checksum: String::new() }),
+            options.link.iter().map(|path| Source { path: locate(path), checksum: String::new() }),
         );
         let Context { trait_names, constructs, .. } = saved.context.clone();
         let context =

@@ -1,6 +1,5 @@
 //! Responses hidden from a fit, and how well the fit predicts them.
 
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
@@ -12,6 +11,9 @@ use crate::stats::{logit, mix, name_key};
 
 /// With fewer families than this, hiding by family would hide too much of each item.
 const FEWEST_FAMILIES: usize = 5;
+
+/// The hidden cells are dealt into this many lots, whose spread gives the error of their mean.
+const LOTS: usize = 256;
 
 /// One fold of the cells, keyed on ids so that it does not depend on their order.
 ///
@@ -25,7 +27,8 @@ pub(crate) struct Holdout {
     precisions: OnceLock<Vec<f64>>,
 }
 
-/// The log-loss on hidden cells: a (sum, number of cells) for each model or family.
+/// The log-loss on hidden cells: a (sum, number of cells) for each lot. The answers of one family to
+/// one item are in one lot.
 #[derive(Clone, Debug)]
 pub(crate) struct Losses(Vec<(f64, f64)>);
 
@@ -74,27 +77,27 @@ impl Holdout {
             let exact = logit(shape.share(score).clamp(1e-9, 1.0 - 1e-9));
             precisions[item] * (loss - shape.log_loss(score, exact, 0.0))
         };
+        let mut counted = vec![false; suite.models.len()];
+        models.iter().for_each(|&model| counted[model] = true);
         let chunk = |first: usize| {
-            let mut sums = vec![(0.0, 0.0); suite.models.len()];
+            let mut sums = [(0.0, 0.0); LOTS];
             for item in first..(first + CHUNK).min(suite.items.len()) {
                 let logit = logits.of_item(item);
                 for (model, cell) in
-                    suite.matrix.item(item).filter(|&(model, _)| self.hides(model, item))
+                    suite.matrix.item(item).filter(|&(m, _)| counted[m] && self.hides(m, item))
                 {
-                    sums[model].0 += loss(item, logit(model), cell.score.into());
-                    sums[model].1 += 1.0;
+                    let lot = &mut sums[mix(self.models[model], self.items[item]) as usize % LOTS];
+                    *lot = (lot.0 + loss(item, logit(model), cell.score.into()), lot.1 + 1.0);
                 }
             }
             sums
         };
         let chunks: Vec<_> =
             (0..suite.items.len()).into_par_iter().step_by(CHUNK).map(chunk).collect();
-        let mut units: BTreeMap<u64, (f64, f64)> = BTreeMap::new();
-        for &model in models {
-            let unit = units.entry(self.models[model]).or_default();
-            chunks.iter().for_each(|sums| *unit = (unit.0 + sums[model].0, unit.1 + sums[model].1));
-        }
-        Losses(units.into_values().collect())
+        let lot = |k: usize| {
+            chunks.iter().fold((0.0, 0.0), |sum, own| (sum.0 + own[k].0, sum.1 + own[k].1))
+        };
+        Losses((0..LOTS).map(lot).collect())
     }
 }
 
@@ -108,7 +111,7 @@ impl Losses {
         self.0.iter().map(|unit| unit.0).sum::<f64>() / self.cells()
     }
 
-    /// How much lower this loss is than `other`, and the standard error of that, clustered by model.
+    /// How much lower this loss is than `other`, and the standard error that the choice of cells gives that.
     pub fn gain_over(&self, other: &Self) -> (f64, f64) {
         let (gain, units) = (other.mean() - self.mean(), self.0.len() as f64);
         let squares: f64 = self

@@ -2,13 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::data::{Item, Items, UNNAMED};
+use crate::data::{HarnessId, Item, Items, UNNAMED};
 use crate::error::{Error, Result};
 use crate::words::list;
 
 const NAME_THE_BENCHMARK: &str = "write it as BENCHMARK::ID, or pass the --items of the fit";
 
-/// For each of `items`, the item of `bank` with its benchmark and id. Where either side names no
+/// For each of `items`, the item of `bank` with its benchmark and id, or that a harness knows by them.
+/// Where either side names no
 /// benchmark, the id alone decides, and must then be unique.
 pub(crate) fn positions(bank: &Items, items: &Items) -> Result<Vec<Option<usize>>> {
     let mut by_id: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
@@ -16,8 +17,13 @@ pub(crate) fn positions(bank: &Items, items: &Items) -> Result<Vec<Option<usize>
         by_id.entry(&item.id).or_default().push(at);
     }
     let with_id = |id: &str| by_id.get(id).map_or(&[][..], Vec::as_slice);
+    let renamed =
+        bank.list.iter().enumerate().filter(|(_, item)| item.harness_id != HarnessId::Same);
+    let by_harness: FxHashMap<(&str, &str), usize> =
+        renamed.filter_map(|(at, item)| Some((item.in_harness()?, at))).collect();
     let exact = |benchmark: &str, id: &str| {
-        with_id(id).iter().copied().find(|&at| bank.list[at].benchmark == benchmark)
+        let own = with_id(id).iter().copied().find(|&at| bank.list[at].benchmark == benchmark);
+        own.or_else(|| by_harness.get(&(benchmark, id)).copied())
     };
     let find = |item: &Item| match (exact(&item.benchmark, &item.id), with_id(&item.id)) {
         (Some(at), _) => Ok(Some(at)),

@@ -19,6 +19,7 @@ mod options;
 pub(crate) mod panel;
 mod place;
 pub(crate) mod rotation;
+pub(crate) mod saved;
 pub(crate) mod scales;
 pub(crate) mod simd;
 pub(crate) mod simulate;

@@ -59,7 +59,7 @@ fn errored_items_are_not_asked_again() {
     ok(&sandbox, "fit old.csv --dims 2 --out f");
     let next = || ok(&sandbox, "next f answers.csv").stdout;
     let (mut answers, mut asked) = (String::from("item,score\n"), Vec::new());
-    for scored in [1, 0, 1] {
+    for scored in [0, 1, 1] {
         sandbox.write("answers.csv", &answers);
         for (k, id) in next().lines().enumerate() {
             assert!(!asked.contains(&id.to_owned()), "{id}");
@@ -102,4 +102,20 @@ fn a_full_disk_does_not_look_like_the_end_of_the_test() {
     let run = command.output().unwrap();
     assert_eq!(run.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&run.stderr).contains("cannot print"));
+}
+
+#[test]
+fn a_moved_item_is_asked_for_and_recognised_under_its_harness_s_name() {
+    let (sandbox, new) = simulated("--models 42 --items 140", 40);
+    let moves = new
+        .items
+        .iter()
+        .filter(|id| id.starts_with("code."))
+        .map(|id| format!("{id},code,move:logic\n"));
+    sandbox.write("review.csv", format!("item,benchmark,decision\n{}", moves.collect::<String>()));
+    ok(&sandbox, "fit old.csv --items sim/items.csv --decisions review.csv --dims 1 --out f");
+    assert!(sandbox.read("f/item_parameters.csv").contains("code.0,logic"));
+    assert!(ok(&sandbox, "next f --count 140 --format csv").stdout.contains("code.0,code"));
+    sandbox.write("answers.csv", "item,benchmark,score\ncode.0,code,1\n");
+    assert!(ok(&sandbox, "next f answers.csv").remarks().contains("After 1 answer"));
 }

@@ -32,6 +32,10 @@ impl Display for Remark {
                 "there are fewer usable items than --size asks for in {}, so all were taken",
                 if benchmarks.is_empty() { "the suite".into() } else { list(benchmarks, 5) }
             ),
+            Self::NotInHarness(items) => format!(
+                "the lists for harnesses leave out {} with no id that picks out one question in every run",
+                count(*items, "item")
+            ),
             Self::Untried => {
                 "too few models to hold some out, so the form's error was not measured".into()
             }
