@@ -36,6 +36,7 @@
 //! | [`fit()`] | What are the traits of the models and the slopes of the items? | [`Fit`] |
 //! | [`validate`] | Does the fit predict held-out answers? | [`Validation`] |
 //! | [`versus()`] | Is this model better or worse than that one? | [`Versus`] |
+//! | [`Leaderboard::audit`] | What do the totals of a leaderboard measure, and predict? | [`Leaderboard`] |
 //! | [`pipelines()`] | Do the ranks depend on the prompt or the grader? | [`Pipelines`] |
 //! | [`shorten`] | Which few items stand in for the suite? | [`ShortForm`] |
 //! | [`score`] | Where does a new model stand? | [`Scores`] |
@@ -65,6 +66,7 @@ mod error;
 mod expectation;
 mod facts;
 mod irt;
+mod leaderboard;
 mod means;
 mod observer;
 mod pipelines;
@@ -86,6 +88,7 @@ pub use data::{BenchmarkVerdict, ItemVerdict, Suite};
 pub use error::{Error, ErrorKind, Result};
 pub use irt::rotation::Rotation;
 pub use irt::{Convergence, Family, Fit, FitOptions, Method, Structure, fit};
+pub use leaderboard::Leaderboard;
 pub use observer::Observer;
 pub use pipelines::{PipelineOptions, Pipelines, pipelines};
 pub use read::{ColumnNames, Duplicates, Errors, Input, Limits, ReadOptions};

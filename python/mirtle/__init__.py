@@ -19,6 +19,7 @@ from ._api import (
     score,
     shorten,
     validate,
+    versus,
 )
 from ._errors import FitError, InputError, MirtleError, MirtleWarning, OutputError, UsageError
 from ._results import (
@@ -31,6 +32,7 @@ from ._results import (
     Scores,
     ShortForm,
     Validation,
+    Versus,
 )
 
 __version__ = _native.VERSION
@@ -51,6 +53,7 @@ __all__ = [
     "ShortForm",
     "UsageError",
     "Validation",
+    "Versus",
     "audit",
     "compare",
     "fit",
@@ -61,4 +64,5 @@ __all__ = [
     "score",
     "shorten",
     "validate",
+    "versus",
 ]

@@ -19,6 +19,7 @@ from ._options import (
     Responses,
     ShortenOptions,
     ValidateOptions,
+    VersusOptions,
 )
 from ._results import (
     Audit,
@@ -30,6 +31,7 @@ from ._results import (
     Scores,
     ShortForm,
     Validation,
+    Versus,
 )
 
 if TYPE_CHECKING:
@@ -48,6 +50,7 @@ def audit(responses: Responses, **options: Unpack[AuditOptions]) -> Audit:
             `model`, `item` and `score`.
         items: A frame or path with `item`, and any of `benchmark`, `subset`, `construct`, `text`.
         construct: What benchmarks say they measure, such as `{"gsm*": "reasoning"}`.
+        leaderboard: Each column is a benchmark's total, on any scale. The result then has no items.
         fdr: The share of a benchmark's flags that may be expected to be false.
         **options: The other options of `mirtle audit --help`, with `_` for `-`.
     """
@@ -75,6 +78,19 @@ def validate(responses: Responses, **options: Unpack[ValidateOptions]) -> Valida
         **options: The other options of `mirtle validate --help`.
     """
     return _warned(Validation(_native.validate(*_arguments(responses, options))))
+
+
+def versus(responses: Responses, baseline: str, **options: Unpack[VersusOptions]) -> Versus:
+    """Say whether models are better or worse than a baseline, from two models up.
+
+    Args:
+        responses: As for `audit`.
+        baseline: The model that every other one is compared with.
+        cluster: An item column: items with the same value share a passage or a prompt.
+        **options: The other options of `mirtle versus --help`.
+    """
+    keywords = {**options, "baseline": baseline}
+    return _warned(Versus(_native.versus(*_arguments(responses, keywords))))
 
 
 def pipelines(responses: Responses, **options: Unpack[PipelineOptions]) -> Pipelines:

@@ -68,11 +68,12 @@ class FitOptions(ReadOptions, total=False):
     """The options of every function that fits."""
 
     dims: int | Literal["auto"]
-    family: Literal["rasch", "2pl", "3pl", "4pl", "graded"]
+    family: Literal["rasch", "2pl", "3pl", "4pl", "graded", "continuous"]
     method: Literal["auto", "variational", "em"]
     structure: Literal["exploratory", "confirmatory", "bifactor"]
     rotate: Literal["none", "varimax", "oblimin", "geomin", "target"]
     prior: bool
+    link: Path
     max_iterations: int
     tolerance: float
     seed: int
@@ -86,6 +87,8 @@ class AuditOptions(FitOptions, total=False):
     rival_ratio: float
     added_variance: float
     sets: str
+    cluster: str
+    covariate: Names
     item_fit: bool
     dependence: bool
     dif: str
@@ -115,8 +118,16 @@ class PipelineOptions(ReadOptions, total=False):
     gold: Responses
     threshold: float | Sequence[float]
     slice: str
+    neighbours: int
     ordinal: bool
     seed: int
+
+
+class VersusOptions(ReadOptions, total=False):
+    """The options of `versus`."""
+
+    cluster: str
+    ordinal: bool
 
 
 class NextOptions(ReadOptions, total=False):

@@ -137,6 +137,24 @@ class Pipelines(_Saveable):
         return self._outcome.html()
 
 
+class Versus(_Saveable):
+    """How each model differs from a baseline."""
+
+    @property
+    def differences(self) -> DataFrame:
+        """`model_differences`: each one's gap overall (`benchmark` missing) and by benchmark."""
+        return self.tables["model_differences"]
+
+    @property
+    def items(self) -> DataFrame:
+        """`changed_items`: the items on which a model's score differs from the baseline's."""
+        return self.tables["changed_items"]
+
+    def html(self) -> str:
+        """The report as one self-contained web page, which `save` writes as `report.html`."""
+        return self._outcome.html()
+
+
 class ShortForm(_Saveable):
     """A few items that stand in for a suite, with the fit that scores them."""
 

@@ -1,7 +1,7 @@
 //! Keyword arguments, named as the command line's options, turned into the library's options.
 
 use clap::ValueEnum;
-use mirtle::{AuditOptions, Family, FitOptions, Observer, ReadOptions, ShortenOptions};
+use mirtle::{AuditOptions, FitOptions, Observer, ReadOptions, ShortenOptions};
 use pyo3::conversion::FromPyObjectOwned;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -87,10 +87,10 @@ impl<'py> Keywords<'py> {
         self.take::<String>(name)?.map(|value| choice(name, &value)).transpose()
     }
 
-    /// How to read responses on the scale that `family` takes.
-    pub fn reading(&mut self, family: Family) -> PyResult<ReadOptions> {
+    /// How to read responses which may be `ratings` on their own scale.
+    pub fn reading(&mut self, ratings: bool) -> PyResult<ReadOptions> {
         let mut options = ReadOptions::default();
-        options.ordinal = family == Family::Graded;
+        options.ordinal = ratings;
         options.items = self.take::<Input>("items")?.map(|input| input.0);
         options.models = self.take::<Input>("models")?.map(|input| input.0);
         options.predictions = self.take::<Input>("predictions")?.map(|input| input.0);
@@ -148,6 +148,7 @@ impl<'py> Keywords<'py> {
         options.rotation = self.choice("rotate")?.unwrap_or_default();
         options.max_iterations = self.take("max_iterations")?;
         options.tolerance = self.take("tolerance")?;
+        options.link = self.take("link")?;
         self.set("prior", &mut options.prior)?;
         self.set("seed", &mut options.seed)?;
         Ok(options)
@@ -158,6 +159,8 @@ impl<'py> Keywords<'py> {
         options.fit = self.fit()?;
         options.anchors = self.several("anchor")?;
         options.sets = self.take("sets")?;
+        options.cluster = self.take("cluster")?;
+        options.covariates = self.several("covariate")?;
         options.dif = self.take("dif")?;
         self.set("fdr", &mut options.fdr)?;
         self.set("rival_ratio", &mut options.rival_ratio)?;

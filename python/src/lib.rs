@@ -13,7 +13,10 @@ mod _native {
     use std::io::Write;
     use std::path::PathBuf;
 
-    use mirtle::{CompareOptions, Fit, NextOptions, PipelineOptions, Suite, ValidateOptions};
+    use mirtle::{
+        CompareOptions, Fit, Leaderboard, NextOptions, PipelineOptions, Suite, ValidateOptions,
+        VersusOptions,
+    };
     use pyo3::prelude::*;
 
     #[pymodule_export]
@@ -31,9 +34,14 @@ mod _native {
     #[pyfunction]
     fn audit(responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
         let options = keywords.audit()?;
-        let reading = keywords.reading(options.fit.family)?;
+        let reading = keywords.reading(options.fit.takes_ratings().map_err(work::exception)?)?;
         keywords.run(|observer| {
             let suite = Suite::read(&inputs(responses), &reading, observer)?;
+            if suite.is_leaderboard() {
+                return Ok(Kind::Leaderboard(
+                    Leaderboard::audit(&suite, &options, observer)?.into(),
+                ));
+            }
             Ok(Kind::Audit(mirtle::audit(suite, &options, observer)?.into()))
         })
     }
@@ -41,9 +49,12 @@ mod _native {
     #[pyfunction]
     fn fit(responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
         let options = keywords.fit()?;
-        let reading = keywords.reading(options.family)?;
+        let reading = keywords.reading(options.takes_ratings().map_err(work::exception)?)?;
         keywords.run(|observer| {
             let suite = Suite::read(&inputs(responses), &reading, observer)?;
+            if suite.is_leaderboard() {
+                return Ok(Kind::Leaderboard(Leaderboard::fit(&suite, &options, observer)?.into()));
+            }
             Ok(Kind::Fit(mirtle::fit(&suite, &options, observer)?.into()))
         })
     }
@@ -54,9 +65,14 @@ mod _native {
         options.fit = keywords.fit()?;
         keywords.set("folds", &mut options.folds)?;
         keywords.set("shown", &mut options.shown)?;
-        let reading = keywords.reading(options.fit.family)?;
+        let reading = keywords.reading(options.fit.takes_ratings().map_err(work::exception)?)?;
         keywords.run(|observer| {
             let suite = Suite::read(&inputs(responses), &reading, observer)?;
+            if suite.is_leaderboard() {
+                return Ok(Kind::Leaderboard(
+                    Leaderboard::validate(&suite, &options, observer)?.into(),
+                ));
+            }
             Ok(Kind::Validation(mirtle::validate(&suite, &options, observer)?.into()))
         })
     }
@@ -64,7 +80,7 @@ mod _native {
     #[pyfunction]
     fn shorten(responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
         let options = keywords.shorten()?;
-        let reading = keywords.reading(options.fit.family)?;
+        let reading = keywords.reading(options.fit.takes_ratings().map_err(work::exception)?)?;
         keywords.run(|observer| {
             let suite = Suite::read(&inputs(responses), &reading, observer)?;
             Ok(Kind::ShortForm(mirtle::shorten(&suite, &options, observer)?.into()))
@@ -77,8 +93,9 @@ mod _native {
         options.gold = inputs(keywords.several("gold")?);
         options.thresholds = keywords.several("threshold")?;
         options.slice = keywords.take("slice")?;
+        options.neighbours = keywords.take("neighbours")?;
         keywords.set("seed", &mut options.seed)?;
-        let mut reading = keywords.reading(Default::default())?;
+        let mut reading = keywords.reading(false)?;
         keywords.set("ordinal", &mut reading.ordinal)?;
         keywords.run(|observer| {
             let compared = mirtle::pipelines(&inputs(responses), &reading, &options, observer)?;
@@ -87,9 +104,30 @@ mod _native {
     }
 
     #[pyfunction]
+    fn versus(responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
+        let mut options = VersusOptions::default();
+        keywords.set("baseline", &mut options.baseline)?;
+        options.cluster = keywords.take("cluster")?;
+        let mut reading = keywords.reading(false)?;
+        keywords.set("ordinal", &mut reading.ordinal)?;
+        keywords.run(|observer| {
+            let suite = Suite::read(&inputs(responses), &reading, observer)?;
+            Ok(Kind::Versus(mirtle::versus(suite, &options, observer)?.into()))
+        })
+    }
+
+    #[pyfunction]
     fn score(fit: &Outcome, responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
+        if let Kind::Leaderboard(board) = &fit.kind {
+            let mut reading = keywords.reading(false)?;
+            reading.leaderboard = true;
+            return keywords.run(|observer| {
+                let suite = Suite::read(&inputs(responses), &reading, observer)?;
+                Ok(Kind::Leaderboard(board.score(&suite, observer)?.into()))
+            });
+        }
         let fit = fit.bank()?;
-        let reading = keywords.reading(fit.family())?;
+        let reading = keywords.reading(fit.family().takes_ratings())?;
         keywords.run(|observer| {
             let suite = Suite::read(&inputs(responses), &reading, observer)?;
             Ok(Kind::Scores(mirtle::score(fit, &suite, observer)?.into()))
@@ -108,7 +146,7 @@ mod _native {
         keywords.set("count", &mut options.count)?;
         keywords.set("target_se", &mut options.target_se)?;
         keywords.set("clean", &mut options.clean)?;
-        let reading = keywords.reading(fit.family())?;
+        let reading = keywords.reading(fit.family().takes_ratings())?;
         let (mut items, mut reached) = (Vec::new(), false);
         let outcome = keywords.run(|observer| {
             let read =
@@ -130,7 +168,10 @@ mod _native {
 
     #[pyfunction]
     fn load(py: Python, path: PathBuf) -> PyResult<Outcome> {
-        let kind = work::run(py, None, |_| Ok(Kind::Fit(Fit::load(path)?.into())))?;
+        let kind = work::run(py, None, |_| match Leaderboard::is_saved_at(&path) {
+            true => Ok(Kind::Leaderboard(Leaderboard::load(path)?.into())),
+            false => Ok(Kind::Fit(Fit::load(path)?.into())),
+        })?;
         Ok(Outcome { kind, threads: None })
     }
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use mirtle::{
-    Audit, Column, Comparison, Fit, NextItems, Pipelines, Scores, ShortForm, Table, Validation,
+    Audit, Column, Comparison, Fit, Leaderboard, NextItems, Pipelines, Scores, ShortForm, Table,
+    Validation, Versus,
 };
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
@@ -17,11 +18,13 @@ pub enum Kind {
     Audit(Box<Audit>),
     Comparison(Box<Comparison>),
     Fit(Box<Fit>),
+    Leaderboard(Box<Leaderboard>),
     NextItems(Box<NextItems>),
     Pipelines(Box<Pipelines>),
     Scores(Box<Scores>),
     ShortForm(Box<ShortForm>),
     Validation(Box<Validation>),
+    Versus(Box<Versus>),
 }
 
 /// Evaluates `body` for whichever result this is, except for those that have an arm of their own.
@@ -37,6 +40,8 @@ macro_rules! each {
             Kind::Scores($result) => $body,
             Kind::ShortForm($result) => $body,
             Kind::Validation($result) => $body,
+            Kind::Versus($result) => $body,
+            Kind::Leaderboard($result) => $body,
             $(Kind::$also($result) => $body,)*
             $($other => $instead,)?
         }
@@ -63,6 +68,7 @@ impl Outcome {
             Kind::Audit(audit) => Ok(audit.fit()),
             Kind::Fit(fit) => Ok(fit),
             Kind::ShortForm(form) => Ok(form.fit()),
+            Kind::Leaderboard(_) => Err(lacks("items: only score and predict take a leaderboard")),
             _ => Err(lacks("fit")),
         }
     }
@@ -103,15 +109,25 @@ impl Outcome {
         match &self.kind {
             Kind::Audit(audit) => self.run(py, || audit.html()),
             Kind::Pipelines(pipelines) => self.run(py, || pipelines.html()),
+            Kind::Versus(versus) => self.run(py, || versus.html()),
+            Kind::Leaderboard(board) => {
+                self.run(py, || board.html())?.ok_or_else(|| lacks("report"))
+            }
             _ => Err(lacks("report")),
         }
     }
 
     fn fit(&self) -> PyResult<Self> {
+        if let Kind::Leaderboard(board) = &self.kind {
+            return Ok(Self { kind: Kind::Leaderboard(board.clone()), threads: self.threads });
+        }
         Ok(Self { kind: Kind::Fit(self.bank()?.clone().into()), threads: self.threads })
     }
 
     fn predict(&self, py: Python) -> PyResult<Columns> {
+        if let Kind::Leaderboard(board) = &self.kind {
+            return columns(py, &self.run(py, || board.predict())?);
+        }
         let fit = self.bank()?;
         columns(py, &self.run(py, || fit.predict())?)
     }

@@ -1,5 +1,7 @@
 //! Placing new models on a saved fit.
 
+mod standing;
+
 use rayon::prelude::*;
 
 use super::belonging::Norms;
@@ -8,10 +10,12 @@ use super::matching::Matched;
 use super::profiles::Profiles;
 use super::{Row, place};
 use crate::data::{Origin, Suite};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::expectation::{Pattern, Surprise};
 use crate::irt::{Fit, Gaussians};
 use crate::observer::Observer;
 use crate::words::list;
+use standing::Standings;
 
 /// The models whose answers are held at once.
 const BATCH: usize = 256;
@@ -39,6 +43,9 @@ pub(crate) struct Placed {
     pub surprise: f64,
     pub misfits: bool,
     pub out_of_range: bool,
+    /// Each benchmark's score against the one that its others predict; empty if the fit cannot say.
+    pub expectations: Vec<Option<Surprise>>,
+    patterns: Vec<Option<Pattern>>,
 }
 
 /// Places the models of `suite` on `fit` from whichever of its items they answered, without refitting.
@@ -54,6 +61,10 @@ pub(crate) struct Placed {
 /// # Ok::<(), mirtle::Error>(())
 /// ```
 pub fn score(fit: &Fit, suite: &Suite, observer: &dyn Observer) -> Result<Scores> {
+    if suite.is_leaderboard() {
+        return Err(Error::usage("these are benchmark totals, but the fit is of answers to items")
+            .help("score them on the fit of a leaderboard, or leave --leaderboard out"));
+    }
     let matched = Matched::new(fit, suite)?;
     observer.step("scoring")?;
     let profiles = Profiles::new(fit);
@@ -65,6 +76,7 @@ pub fn score(fit: &Fit, suite: &Suite, observer: &dyn Observer) -> Result<Scores
     let pure: Vec<Vec<usize>> =
         sets.iter().filter(|_| !verdicts.is_empty()).map(unflagged).collect();
 
+    let standings = Standings::new(fit, &profiles);
     let (mut models, mut traits) = (Vec::new(), Gaussians::zeros(0, fit.parameters.dims()));
     for names in suite.models.names.chunks(BATCH) {
         observer.step("scoring")?;
@@ -83,12 +95,23 @@ pub fn score(fit: &Fit, suite: &Suite, observer: &dyn Observer) -> Result<Scores
                 purified: pure.iter().map(|set| forecast.mean(set)).collect(),
                 surprise,
                 misfits,
+                expectations: Vec::new(),
+                patterns: standings.as_ref().map_or(Vec::new(), |all| all.patterns(row)),
             }
         }));
         traits.means.extend(placed.means);
         traits.covariances.extend(placed.covariances);
     }
     let mut origin = matched.origin;
+    if let Some(mut standings) = standings {
+        models.iter().for_each(|model| standings.push(&model.scores[1..], &model.patterns));
+        models
+            .iter_mut()
+            .zip(standings.surprises())
+            .for_each(|(model, own)| model.expectations = own);
+    } else if benchmarks.len() > 2 {
+        origin.notes.push("this fit was saved without its models' scores, so none is checked against expectation; fit again for that".into());
+    }
     origin.warnings.extend(warnings(&models));
     Ok(Scores { fit: fit.clone(), models, traits, benchmarks, origin })
 }

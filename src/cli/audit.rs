@@ -9,6 +9,7 @@ use super::options::{AnalysisArgs, FitArgs, wrote};
 use crate::audit::{self, AuditOptions};
 use crate::data::{BenchmarkVerdict, Suite};
 use crate::error::Result;
+use crate::leaderboard::Leaderboard;
 use crate::report::Format;
 
 /// The verdicts that `--fail-on` takes.
@@ -109,13 +110,20 @@ impl AuditArgs {
             dependence,
             dif,
         };
+        let trips = |verdict| fail_on.iter().any(|check| check.trips(verdict));
+        if suite.is_leaderboard() {
+            let board = Leaderboard::audit(&suite, &options, console)?;
+            super::leaderboard::finish(&board, out, format, console)?;
+            let failed = board.verdicts().into_iter().filter(|&(_, verdict)| trips(verdict));
+            let failed = failed.map(|(name, verdict)| format!("{name} is {}", verdict.name()));
+            return Ok(super::gate::status(&failed.collect::<Vec<_>>(), console));
+        }
         let audit = audit::audit(suite, &options, console)?;
         let paths = audit.write(out, format, &console.command, console)?;
         console.summary(&audit.summary());
         console.remarks(&audit.fit.origin);
         console.summary(&wrote(out, &paths));
 
-        let trips = |verdict| fail_on.iter().any(|check| check.trips(verdict));
         let failed = audit.judgement.benchmarks.iter().filter(|result| trips(result.verdict));
         let failed: Vec<String> = failed
             .map(|result| format!("{} is {}", result.label(), result.verdict.name()))

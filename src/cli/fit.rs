@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use super::Console;
 use super::input::InputArgs;
 use super::options::{AnalysisArgs, FitArgs, share, wrote};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::irt;
 use crate::irt::diagnostics::{AnalysisOptions, analyse};
+use crate::leaderboard::Leaderboard;
 use crate::report::output::Output;
 use crate::report::{Format, diagnostics};
 
@@ -42,10 +43,21 @@ impl Args {
         let suite = self.fit.read(&self.input, console)?;
         let AnalysisArgs { item_fit, dependence, dif } = self.analysis;
         let options = AnalysisOptions { item_fit, dependence, dif, fdr: self.fdr };
+        let analysing =
+            self.item_stats || options.item_fit || options.dependence || options.dif.is_some();
+        if suite.is_leaderboard() {
+            if analysing {
+                return Err(Error::usage(
+                    "item analysis is for answers to items, and a leaderboard has none",
+                ));
+            }
+            let board = Leaderboard::fit(&suite, &self.fit.options(), console)?;
+            return super::leaderboard::finish(&board, &self.out, self.format, console);
+        }
         options.check(&suite)?;
         let (mut fit, saved) = irt::fit_suite(&suite, &self.fit.options(), console)?;
         let (mut analysed, mut findings) = (Vec::new(), String::new());
-        if self.item_stats || options.item_fit || options.dependence || options.dif.is_some() {
+        if analysing {
             let analysis = analyse(&suite, &fit, &options, console)?;
             analysed = diagnostics::tables(&analysis, &fit);
             findings = diagnostics::summary(&analysis, &fit);

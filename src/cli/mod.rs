@@ -11,6 +11,7 @@ mod flags;
 mod gate;
 mod import;
 mod input;
+mod leaderboard;
 mod next;
 mod options;
 mod pipelines;

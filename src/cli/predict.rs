@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use super::Console;
 use crate::error::Result;
 use crate::irt::Fit;
+use crate::leaderboard::Leaderboard;
 use crate::report::export::Export;
 use crate::report::terminal::paragraph;
 use crate::report::{Format, saved};
 use crate::words::count;
 
-/// Write the expected score of every model on every item
+/// Write the expected score of every model on every item, or on every benchmark of a leaderboard
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  mirtle predict audit --out expected.csv")]
 pub(super) struct Args {
@@ -27,6 +28,9 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
+        if Leaderboard::is_saved_at(&self.fit) {
+            return super::leaderboard::predict(&self.fit, &self.out, self.format, console);
+        }
         let fit = Fit::load(&self.fit)?;
         let (inputs, parameters) = (saved::inputs(&self.fit, &fit), &fit.parameters);
         let expected = |model, item| parameters.expected(item, &parameters.traits, model);

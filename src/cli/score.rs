@@ -8,6 +8,7 @@ use crate::bank::score;
 use crate::data::Suite;
 use crate::error::Result;
 use crate::irt::Fit;
+use crate::leaderboard::Leaderboard;
 use crate::report::export::Export;
 use crate::report::terminal::paragraph;
 use crate::report::{Format, saved};
@@ -38,6 +39,15 @@ pub(super) fn read_for(fit: &Fit, input: &InputArgs, console: &Console) -> Resul
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
+        if Leaderboard::is_saved_at(&self.fit) {
+            return super::leaderboard::score(
+                &self.fit,
+                &self.input,
+                self.out.as_deref(),
+                self.format,
+                console,
+            );
+        }
         let fit = Fit::load(&self.fit)?;
         let suite = read_for(&fit, &self.input, console)?;
         let scores = score(&fit, &suite, console)?;

@@ -6,6 +6,7 @@ use super::Console;
 use super::input::InputArgs;
 use super::options::{FitArgs, wrote};
 use crate::error::Result;
+use crate::leaderboard::Leaderboard;
 use crate::report::Format;
 use crate::validation::{ValidateOptions, validate};
 
@@ -38,6 +39,10 @@ impl Args {
         let suite = self.fit.read(&self.input, console)?;
         let options =
             ValidateOptions { fit: self.fit.options(), folds: self.folds, shown: self.shown };
+        if suite.is_leaderboard() {
+            let board = Leaderboard::validate(&suite, &options, console)?;
+            return super::leaderboard::finish(&board, &self.out, self.format, console);
+        }
         let validation = validate(&suite, &options, console)?;
         let paths = validation.save(&self.out, self.format)?;
         console.summary(&validation.summary());

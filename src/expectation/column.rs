@@ -9,13 +9,11 @@ use crate::stats::{logistic, logit};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Link {
-    Identity,
+    /// The score itself, or its negative where lower is better.
+    Linear { sign: f64 },
     /// The logit of the share of the range, with `pad` added to each side to keep the ends finite.
-    Logit {
-        floor: f64,
-        span: f64,
-        pad: f64,
-    },
+    /// Where lower is better, the floor is the top of the range and the span is negative.
+    Logit { floor: f64, span: f64, pad: f64 },
 }
 
 impl Link {
@@ -30,15 +28,21 @@ impl Link {
         Some(((score - floor) / span).clamp(0.0, 1.0))
     }
 
+    /// 1 where higher is better, and -1 where lower is.
+    pub fn sign(self) -> f64 {
+        let (Self::Linear { sign: direction } | Self::Logit { span: direction, .. }) = self;
+        direction.signum()
+    }
+
     pub fn forward(self, score: f64) -> f64 {
         match (self, self.share(score)) {
             (Self::Logit { pad, .. }, Some(share)) => logit((share + pad) / (1.0 + 2.0 * pad)),
-            _ => score,
+            _ => self.sign() * score,
         }
     }
 
     pub fn back(self, value: f64) -> f64 {
-        let Self::Logit { floor, span, pad } = self else { return value };
+        let Self::Logit { floor, span, pad } = self else { return self.sign() * value };
         floor + span * (logistic(value) * (1.0 + 2.0 * pad) - pad).clamp(0.0, 1.0)
     }
 }
@@ -55,6 +59,11 @@ pub(crate) struct Column {
 }
 
 impl Column {
+    /// Scores with no answers behind them.
+    pub fn of_totals(link: Link, scores: Vec<f64>) -> Self {
+        Self { link, answers: vec![None; scores.len()], patterns: vec![None; scores.len()], scores }
+    }
+
     /// Whether a result looks wrong whatever was expected: it has no credit at all, or its answers
     /// take no notice of which items are hard.
     pub(super) fn is_odd(&self, model: usize) -> bool {

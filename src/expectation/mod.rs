@@ -6,5 +6,5 @@ mod regression;
 mod screen;
 
 pub(crate) use column::{Column, Link};
-pub(crate) use pattern::Tally;
+pub(crate) use pattern::{Pattern, Tally};
 pub(crate) use screen::{Cause, Surprise, Unexpected, surprises, unexpected};

@@ -84,6 +84,8 @@ pub(super) struct Regression<'a> {
     /// The variance of each entry of the design that stands in for a missing score.
     doubts: DMatrix<f64>,
     elsewhere: Vec<f64>,
+    /// The degrees of freedom that went on picking the closest benchmarks out of many.
+    picking: f64,
 }
 
 impl<'a> Regression<'a> {
@@ -117,7 +119,8 @@ impl<'a> Regression<'a> {
                 (*value, doubts[(row, k)]) = (elsewhere[row], doubt);
             }
         }
-        Some(Self { column, target, models, panel, design, doubts, elsewhere })
+        let picking = (predictors - 1) as f64 * (others.len() as f64 / predictors as f64).ln();
+        Some(Self { column, target, models, panel, design, doubts, elsewhere, picking })
     }
 
     fn observed(&self, row: usize) -> f64 {
@@ -174,7 +177,8 @@ impl<'a> Regression<'a> {
             } else {
                 (residual, squares, 1.0 + h, kept.len())
             };
-            let (predicted, freedom) = (self.observed(row) - gap, (rows - width) as f64);
+            let (predicted, freedom) =
+                (self.observed(row) - gap, ((rows - width) as f64 - self.picking).max(1.0));
             // Twice, since whatever makes this score noisy is apt to make its predictors so too. A logit
             // grows noisier on its way to the floor or the ceiling, so half way there counts as well.
             let own = self.sampling(row, predicted).max(self.sampling(row, predicted + gap / 2.0));

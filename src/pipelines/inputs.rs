@@ -46,6 +46,10 @@ pub fn pipelines(
     observer: &dyn Observer,
 ) -> Result<Pipelines> {
     let PipelineOptions { gold, thresholds, slice, neighbours, seed } = options.clone();
+    if reading.leaderboard {
+        return Err(Error::usage("pipelines are compared item by item, which totals do not allow")
+            .help("give each model's result on each item, and leave --leaderboard out"));
+    }
     if neighbours == Some(0) {
         return Err(Error::usage("--neighbours is 0, but must be at least 1"));
     }

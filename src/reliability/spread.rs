@@ -216,7 +216,7 @@ fn mark_stable_but_low(models: &mut [Option<ModelSpread>], scale: Scale) {
     for model in models.iter_mut().flatten() {
         let margin = (MATERIAL_GAP * scale.span).max(Z * model.noise / (model.sets as f64).sqrt());
         let low = model.level <= quartile && model.level < median - margin;
-        model.stable_but_low = low && (model.within_noise || model.spread <= usual_spread);
+        model.stable_but_low = low && model.spread <= usual_spread;
     }
 }
 

@@ -11,6 +11,7 @@ mod fit;
 mod fit_summary;
 mod flag_checks;
 mod html;
+mod leaderboard;
 mod notes;
 pub(crate) mod output;
 pub(crate) mod pipelines;

@@ -4,6 +4,7 @@ use crate::audit::Audit;
 use crate::bank::{NextItems, Replay, Scores, ShortForm};
 use crate::data::Suite;
 use crate::irt::Fit;
+use crate::leaderboard::Leaderboard;
 use crate::pipelines::Pipelines;
 use crate::validation::Validation;
 use crate::versus::Versus;
@@ -22,5 +23,5 @@ macro_rules! notes {
 notes!(
     Suite => origin, Fit => origin, Audit => fit.origin, Validation => origin, Pipelines => origin,
     ShortForm => fit.origin, Scores => origin, NextItems => origin, Replay => origin,
-    Versus => origin
+    Versus => origin, Leaderboard => origin
 );

@@ -140,6 +140,8 @@ finding_kinds! {
     InseparableColumns = "inseparable_columns",
     /// Values of two columns occur only together, such as a scaffold that only one model used.
     InseparableLevels = "inseparable_levels",
+    /// The other benchmarks of a leaderboard explain nearly all of this one.
+    Redundant = "redundant",
     /// A model answered only an easy, or only a hard, part of a benchmark.
     UnrepresentativeItems = "unrepresentative_items",
     /// A benchmark has too few good items to rank these models.

@@ -66,6 +66,12 @@ struct Part {
 /// # Ok::<(), mirtle::Error>(())
 /// ```
 pub fn versus(suite: Suite, options: &VersusOptions, observer: &dyn Observer) -> Result<Versus> {
+    if suite.is_leaderboard() {
+        return Err(Error::input(
+            "these are benchmark totals, and models are compared item by item",
+        )
+        .help("give each model's result on each item; `mirtle audit --leaderboard` takes totals"));
+    }
     let baseline = find_baseline(suite.models(), &options.baseline)?;
     let clusters = Clusters::new(&suite.items, options.cluster.as_deref())?;
     let (parts, names) = (parts(&suite, &clusters), suite.models());

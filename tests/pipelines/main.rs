@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod leaderboards;
 mod models;
 mod real;
 mod regrading;

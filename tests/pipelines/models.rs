@@ -92,3 +92,26 @@ fn a_fall_and_a_rise_planted_in_helm_lite_are_named() {
         assert!(planted.text("answers_fit") == cause && all <= 15);
     }
 }
+
+#[test]
+fn a_newcomer_is_held_against_the_saved_panel_benchmark_by_benchmark() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["simulate", "--models", "60", "--items", "2000", "--seed", "1", "--out", "s"]);
+    let (items, responses) = (sandbox.rows("s/items.csv"), sandbox.read("s/responses.csv"));
+    let (lines, broken): (Vec<&str>, _) = (responses.lines().collect(), items[0].text("benchmark"));
+    let answers = lines[1].split(',').skip(1).zip(&items);
+    let answers: Vec<&str> =
+        answers.map(|(x, item)| if item.text("benchmark") == broken { "0" } else { x }).collect();
+    sandbox.write("new.csv", format!("{}\nnew,{}\n", lines[..3].join("\n"), answers.join(",")));
+    sandbox.write("panel.csv", [&lines[..1], &lines[3..]].concat().join("\n"));
+    sandbox.ok(&["fit", "panel.csv", "--items", "s/items.csv", "--dims", "2", "--out", "f"]);
+    let run = sandbox.ok(&["score", "f", "new.csv", "--out", "scores.csv"]);
+    assert!(run.stdout.contains("Far below"), "{}", run.stdout);
+    let scores = sandbox.rows("scores.csv");
+    let found = row(&scores, &[("finding", "below_expected")]);
+    assert_eq!(
+        ["model", "benchmark", "answers_fit"].map(|c| found.text(c)),
+        ["new", broken, "broken_scoring"]
+    );
+    assert!(scores.iter().all(|row| row.text("finding") != "above_expected"));
+}

@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use super::{header, or_suite};
 use crate::bank::Scores;
 use crate::error::Result;
+use crate::expectation::unexpected;
 use crate::report::output::Output;
+use crate::report::reliability::expectation_columns;
 use crate::report::terminal::{columns, paragraph};
+use crate::report::wording::expectation::findings;
 use crate::report::{Format, Table};
 use crate::words::{count, thousands};
 
@@ -57,6 +60,9 @@ impl Scores {
             .number("surprise", models().map(|model| model.surprise))
             .boolean("misfit", models().map(|model| model.misfits))
             .boolean("out_of_range", models().map(|model| model.out_of_range));
+        let expectation =
+            |row: usize| *self.models[row / sets].expectations.get((row % sets).checked_sub(1)?)?;
+        expectation_columns(&mut table, &Vec::from_iter((0..entries.len()).map(expectation)));
         table
     }
 
@@ -93,6 +99,19 @@ impl Scores {
         if entries.len() > SHOWN {
             rows.push(vec![format!("and {} more", thousands(entries.len() - SHOWN))]);
         }
-        format!("{}\n{}\n", paragraph("", &lead), columns("lrrr", &rows))
+        let unexpected = unexpected(self.models.iter().flat_map(|model| {
+            self.benchmarks[1..]
+                .iter()
+                .zip(&model.expectations)
+                .map(|(b, &own)| (&*model.name, &**b, own))
+        }));
+        let findings = findings(&unexpected)
+            .map(|f| paragraph("", &format!("{} {}", f.text, f.advice)) + "\n");
+        format!(
+            "{}\n{}\n{}",
+            paragraph("", &lead),
+            columns("lrrr", &rows),
+            findings.collect::<String>()
+        )
     }
 }

@@ -3,21 +3,22 @@
 use super::Figure;
 use super::chart::{Rows, Scale};
 use super::svg::{BLUE, GREY, INK, Mark, RED, Svg};
+use crate::leaderboard::{Audited, Leaderboard};
 use crate::versus::{Difference, Status};
 use crate::words::thousands;
 
 const MOST_ROWS: usize = 40;
 
 /// One row: an estimate, the ends of its interval (NaN without one), and words beside it.
-pub(super) struct Interval<'a> {
-    pub name: &'a str,
-    pub values: [f64; 3],
-    pub remark: &'a str,
-    pub colour: &'a str,
+struct Interval<'a> {
+    name: &'a str,
+    values: [f64; 3],
+    remark: &'a str,
+    colour: &'a str,
 }
 
 /// Draws the first rows that have an estimate, with a line at zero.
-pub(super) fn draw(choice: &str, title: &str, mut all: Vec<Interval>) -> Figure {
+fn draw(choice: &str, title: &str, mut all: Vec<Interval>) -> Figure {
     all.retain(|row| row.values[0].is_finite());
     let note = match all.len() {
         ..=MOST_ROWS => String::new(),
@@ -53,4 +54,31 @@ pub(super) fn differences(rows: &[Difference]) -> Figure {
         },
     });
     draw(&rows[0].model, "Score less the baseline's", shown.collect())
+}
+
+/// How each benchmark of a leaderboard goes with general ability or with one construct.
+pub(super) fn correlations(board: &Leaderboard, audit: &Audited, axis: usize) -> Figure {
+    let rows = board.fit.benchmarks.iter().enumerate().map(|(b, benchmark)| {
+        let r = audit.relations[b][axis].r;
+        let ((low, high), colour) =
+            (r.interval(0.05), if audit.own[b] == axis { BLUE } else { INK });
+        Interval {
+            name: &benchmark.name,
+            values: [r.value, low, high],
+            remark: &benchmark.construct,
+            colour,
+        }
+    });
+    let mut rows: Vec<Interval> = rows.collect();
+    rows.sort_by(|a, b| b.values[0].total_cmp(&a.values[0]));
+    draw(&audit.axes[axis], &format!("Correlation with {}", audit.axes[axis]), rows)
+}
+
+/// The ablest models of a leaderboard.
+pub(super) fn abilities(board: &Leaderboard) -> Figure {
+    let rows = board.abilities().into_iter().map(|ability| {
+        let (name, (low, high)) = (&board.rows.names[ability.model], ability.interval());
+        Interval { name, values: [ability.value, low, high], remark: "", colour: BLUE }
+    });
+    draw("", "General ability", rows.collect())
 }

@@ -16,6 +16,7 @@ use super::output::Output;
 use crate::audit::Audit;
 use crate::audit::constructs::BenchmarkResult;
 use crate::error::Result;
+use crate::leaderboard::{Audited, Leaderboard};
 use crate::pipelines::{Comparison, Pipelines};
 use crate::versus::Versus;
 
@@ -95,6 +96,15 @@ pub(super) fn of_pipelines(all: &Pipelines) -> Vec<Gallery> {
 
 pub(super) fn of_versus(versus: &Versus) -> Vec<Gallery> {
     vec![Gallery::new("differences", versus.by_model().into_iter().map(intervals::differences))]
+}
+
+pub(super) fn of_leaderboard(board: &Leaderboard, audit: &Audited) -> Vec<Gallery> {
+    let correlations =
+        (0..audit.axes.len()).map(|axis| intervals::correlations(board, audit, axis));
+    vec![
+        Gallery::new("correlations", correlations),
+        Gallery::new("abilities", [intervals::abilities(board)]),
+    ]
 }
 
 /// Stages each figure as `figures/KIND.svg` or `figures/KIND-CHOICE.svg`.

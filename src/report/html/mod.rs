@@ -3,6 +3,7 @@
 mod answers;
 mod audit;
 mod explorer;
+mod leaderboard;
 mod pipelines;
 mod texts;
 mod versus;
@@ -17,6 +18,7 @@ use crate::error::Result;
 use crate::words::thousands;
 
 pub(super) use audit::page as audit_page;
+pub(super) use leaderboard::page as leaderboard_page;
 pub(super) use pipelines::page as pipelines_page;
 pub(super) use versus::page as versus_page;
 
@@ -27,6 +29,7 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("explorer", include_str!("page/explorer.html")),
     ("pipelines", include_str!("page/pipelines.html")),
     ("versus", include_str!("page/versus.html")),
+    ("leaderboard", include_str!("page/leaderboard.html")),
 ];
 const STYLE: &str = include_str!("page/style.css");
 const SCRIPT: &str = include_str!("page/page.js");

@@ -8,6 +8,7 @@ mod findings;
 mod fit;
 pub(super) mod general;
 mod integrity;
+pub(super) mod leaderboard;
 mod panel;
 pub(super) mod pipelines;
 mod reliability;

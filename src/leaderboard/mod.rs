@@ -1,0 +1,22 @@
+//! Tables of benchmark totals: a factor model of the scores, and an audit of the benchmarks.
+//!
+//! A total is not one answer, so item response theory does not apply: its noise is small, and its own.
+
+mod benchmarks;
+mod factors;
+mod fitted;
+mod held_out;
+mod relations;
+mod run;
+#[cfg(test)]
+mod tests;
+mod uniqueness;
+mod verdict;
+
+pub(crate) use fitted::Fitted;
+pub(crate) use held_out::{Predictor, Trial};
+pub(crate) use relations::Correlation;
+pub use run::Leaderboard;
+pub(crate) use run::{Audited, Content};
+pub(crate) use uniqueness::ENOUGH;
+pub(crate) use verdict::Why;

@@ -1,0 +1,174 @@
+//! The results for a leaderboard, as tables, as files and as a terminal summary.
+
+mod saved;
+mod summary;
+mod tables;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::output::Output;
+use super::{Format, Table, figures, html};
+use crate::data::BenchmarkVerdict;
+use crate::error::Result;
+use crate::expectation::{self, Surprise, Unexpected};
+use crate::leaderboard::{Audited, Content, Leaderboard};
+use crate::observer::Observer;
+
+impl Leaderboard {
+    /// The tables that the command line writes, by name. A fit has `model_traits`, `model_scores` and
+    /// `benchmark_loadings`; an audit adds `benchmark_report`, `findings` and `model_effects`. A
+    /// validation has `validation`, and scored models have `scores`.
+    pub fn tables(&self) -> Vec<(&'static str, Table)> {
+        tables::all(self)
+    }
+
+    /// The main results, in about one terminal screen.
+    pub fn summary(&self) -> String {
+        summary::summary(self)
+    }
+
+    /// What may be wrong with the table, and what was left out.
+    pub fn warnings(&self) -> &[String] {
+        &self.origin.warnings
+    }
+
+    /// Each benchmark's name and verdict; none unless it was [audited](Self::audit).
+    pub fn verdicts(&self) -> Vec<(&str, BenchmarkVerdict)> {
+        let verdicts = self.audited().into_iter().flat_map(|audit| &audit.verdicts);
+        self.fit.benchmarks.iter().zip(verdicts).map(|(b, why)| (&*b.name, why.verdict())).collect()
+    }
+
+    /// The score that each model's traits predict on each benchmark, on the benchmark's own scale.
+    pub fn predict(&self) -> Table {
+        let mut order: Vec<_> = self.fit.benchmarks.iter().enumerate().collect();
+        order.sort_by_key(|(_, benchmark)| benchmark.position);
+        let mut table = Table::default();
+        table.text("model", &self.rows.names);
+        for (b, benchmark) in order {
+            let predicted =
+                (0..self.rows.names.len()).map(|m| self.fit.predict(&self.rows, m, b)[0]);
+            table.number(&benchmark.name, predicted);
+        }
+        table
+    }
+
+    /// Writes everything that the command line does into a folder, and returns the paths.
+    pub fn save(&self, folder: impl AsRef<Path>, format: Format) -> Result<Vec<PathBuf>> {
+        self.write(folder.as_ref(), format, None, &())
+    }
+
+    pub(crate) fn write(
+        &self,
+        folder: &Path,
+        format: Format,
+        command: Option<&str>,
+        observer: &dyn Observer,
+    ) -> Result<Vec<PathBuf>> {
+        observer.step("writing")?;
+        let mut output = Output::new(folder, format, &self.origin.sources);
+        output.tables(&self.tables())?;
+        if matches!(self.content, Content::Validation(_) | Content::Scores(_)) {
+            return output.commit(observer);
+        }
+        output.file(saved::FILE, |out| saved::write(self, out))?;
+        if let Some(audit) = self.audited() {
+            let galleries = figures::of_leaderboard(self, audit);
+            html::stage(
+                &html::leaderboard_page(self, audit, &galleries, command),
+                &galleries,
+                &mut output,
+            )?;
+        }
+        let findings =
+            self.worded().into_iter().map(|f| json!({ "text": f.text, "advice": f.advice }));
+        let overview = json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "command": command,
+            "leaderboard": true,
+            "models": self.fit.models.len(),
+            "benchmarks": self.fit.benchmarks.len(),
+            "dims": self.fit.factors.dims(),
+            "converged": self.fit.converged,
+            "seed": self.fit.seed,
+            "benchmark_verdicts": self.verdicts().into_iter().map(|(name, v)| (name, v.name())).collect::<Value>(),
+            "findings": findings.collect::<Value>(),
+            "notes": self.origin.notes,
+            "warnings": self.origin.warnings,
+        });
+        output.commit_listed(overview, observer)
+    }
+
+    pub(super) fn audited(&self) -> Option<&Audited> {
+        if let Content::Audit(audit) = &self.content { Some(audit) } else { None }
+    }
+
+    /// By benchmark, then model; empty unless it was audited or scored.
+    fn surprises(&self) -> &[Vec<Option<Surprise>>] {
+        match &self.content {
+            Content::Audit(audit) => &audit.surprises,
+            Content::Scores(surprises) => surprises,
+            Content::Fit | Content::Validation(_) => &[],
+        }
+    }
+
+    pub(super) fn unexpected(&self) -> Vec<Unexpected> {
+        expectation::unexpected(self.fit.benchmarks.iter().zip(self.surprises()).flat_map(
+            |(b, all)| {
+                self.rows.names.iter().zip(all).map(|(model, &own)| (&**model, &*b.name, own))
+            },
+        ))
+    }
+
+    /// Each model's index and its general ability, with the standard error, the ablest first.
+    pub(super) fn abilities(&self) -> Vec<Ability> {
+        let (general, panel) = (self.fit.factors.general(), self.fit.panel());
+        let scored = (0..panel.names.len()).filter(|&m| panel.count(m) > 0);
+        let mut others: Vec<f64> = scored.map(|m| panel.traits.along(m, &general).0).collect();
+        others.sort_by(|a, b| b.total_cmp(a));
+        let one = |model: usize| {
+            let (value, variance) = self.rows.traits.along(model, &general);
+            let rank = 1 + others.partition_point(|&other| other > value + 1e-9);
+            Ability {
+                model,
+                value,
+                se: variance.sqrt(),
+                rank: (self.rows.count(model) > 0).then_some(rank),
+            }
+        };
+        let mut all: Vec<Ability> = (0..self.rows.names.len()).map(one).collect();
+        all.sort_by_key(|ability| {
+            (ability.rank.unwrap_or(usize::MAX), &self.rows.names[ability.model])
+        });
+        all
+    }
+
+    /// The benchmarks, the worst verdict first and then the most general.
+    pub(super) fn worst_first(&self, audit: &Audited) -> Vec<usize> {
+        let general = |b: usize| audit.relations[b][0].r.value.abs();
+        let mut order: Vec<usize> = (0..self.fit.benchmarks.len()).collect();
+        order.sort_by(|&a, &b| {
+            audit.verdicts[a]
+                .verdict()
+                .cmp(&audit.verdicts[b].verdict())
+                .then(general(b).total_cmp(&general(a)))
+        });
+        order
+    }
+}
+
+/// One model's general ability, in standard deviations of the fit's models, and its rank among them.
+pub(super) struct Ability {
+    pub model: usize,
+    pub value: f64,
+    pub se: f64,
+    pub rank: Option<usize>,
+}
+
+impl Ability {
+    /// The 95% interval.
+    pub fn interval(&self) -> (f64, f64) {
+        (self.value - 1.96 * self.se, self.value + 1.96 * self.se)
+    }
+}

@@ -1,0 +1,96 @@
+//! The `fit.json` of a leaderboard, in a versioned format that later releases must keep reading.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Origin, Source};
+use crate::error::{Error, Result};
+use crate::leaderboard::{Content, Fitted, Leaderboard};
+
+pub(super) const FILE: &str = "fit.json";
+const FORMAT: &str = "mirtle-leaderboard";
+const VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    format_version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    format: String,
+    format_version: u32,
+    written_by: String,
+    /// The path and the SHA-256 of each input.
+    sources: Vec<(String, String)>,
+    notes: Vec<String>,
+    warnings: Vec<String>,
+    fit: Fitted,
+}
+
+pub(super) fn write(board: &Leaderboard, out: &mut dyn Write) -> io::Result<()> {
+    let Origin { sources, notes, warnings, .. } = board.origin.clone();
+    let saved = Saved {
+        format: FORMAT.into(),
+        format_version: VERSION,
+        written_by: env!("CARGO_PKG_VERSION").into(),
+        sources: sources
+            .into_iter()
+            .map(|s| (s.path.to_string_lossy().into(), s.checksum))
+            .collect(),
+        notes,
+        warnings,
+        fit: board.fit.clone(),
+    };
+    serde_json::to_writer(&mut *out, &saved)?;
+    writeln!(out)
+}
+
+fn locate(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(FILE) } else { path.into() }
+}
+
+impl Leaderboard {
+    /// Whether a folder, or the `fit.json` in it, holds the fit of a leaderboard rather than of items.
+    pub fn is_saved_at(path: impl AsRef<Path>) -> bool {
+        let bytes = std::fs::read(locate(path.as_ref())).unwrap_or_default();
+        serde_json::from_slice::<Header>(&bytes).is_ok_and(|header| header.format == FORMAT)
+    }
+
+    /// Opens a saved fit of a leaderboard: its folder, or the `fit.json` in it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = locate(path.as_ref());
+        let refuse = |flaw: &dyn std::fmt::Display| {
+            Error::input(format!("cannot open {} as the fit of a leaderboard: {flaw}", path.display()))
+                .help("pass the --out folder of `mirtle fit --leaderboard` or `mirtle audit --leaderboard`")
+        };
+        let bytes = std::fs::read(&path).map_err(|cause| refuse(&cause))?;
+        let header: Header = serde_json::from_slice(&bytes).map_err(|cause| refuse(&cause))?;
+        if header.format != FORMAT {
+            return Err(refuse(&"it is a fit of something else"));
+        }
+        if header.format_version > VERSION {
+            return Err(refuse(&"a later mirtle wrote it").help("upgrade mirtle"));
+        }
+        let Saved { sources, notes, warnings, fit, .. } =
+            serde_json::from_slice(&bytes).map_err(|cause| refuse(&cause))?;
+        if let Some(flaw) = fit.flaw() {
+            return Err(refuse(&flaw));
+        }
+        let mut origin = Origin::default();
+        origin.sources.extend(
+            sources.into_iter().map(|(path, checksum)| Source { path: path.into(), checksum }),
+        );
+        (origin.notes, origin.warnings) = (notes, warnings);
+        Ok(Self { rows: fit.panel(), fit, content: Content::Fit, origin })
+    }
+
+    /// The files that no output may replace, when it was opened from `path`.
+    pub(crate) fn inputs(&self, path: &Path) -> Vec<Source> {
+        [&[Source { path: locate(path), checksum: String::new() }], &self.origin.sources[..]]
+            .concat()
+    }
+}

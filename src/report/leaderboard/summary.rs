@@ -1,0 +1,132 @@
+//! A leaderboard's results on one screen of the terminal.
+
+use super::tables::errors;
+use crate::leaderboard::{Audited, Content, Leaderboard, Predictor, Trial};
+use crate::report::effects;
+use crate::report::terminal::{columns, paragraph};
+use crate::report::wording::expectation::figure;
+use crate::report::wording::leaderboard as wording;
+use crate::words::{count, percent, thousands};
+
+const MOST_ROWS: usize = 30;
+const MOST_FINDINGS: usize = 6;
+const LEADERS: usize = 5;
+
+pub(super) fn summary(board: &Leaderboard) -> String {
+    let body = match &board.content {
+        Content::Fit => abilities(board, LEADERS),
+        Content::Validation(trials) => validation(trials),
+        Content::Scores(_) => abilities(board, MOST_ROWS) + &newcomer(board) + &findings(board),
+        Content::Audit(audit) => [
+            verdicts(board, audit),
+            findings(board),
+            paragraph("", &wording::would_do(board, audit)) + "\n",
+            abilities(board, LEADERS),
+            effects::summary(&audit.effects),
+        ]
+        .concat(),
+    };
+    format!("{}\n{body}", paragraph("", &wording::fit(board)))
+}
+
+/// A table under `header`, cut after `most` rows.
+fn listed(
+    align: &str,
+    header: &[&str],
+    rows: impl ExactSizeIterator<Item = Vec<String>>,
+    most: usize,
+) -> String {
+    let more = rows.len().saturating_sub(most);
+    let all: Vec<_> = [header.iter().map(|&name| name.into()).collect()]
+        .into_iter()
+        .chain(rows.take(most))
+        .collect();
+    let rest =
+        if more > 0 { format!("  ... and {} more.\n", thousands(more)) } else { String::new() };
+    format!("{}{rest}\n", columns(align, &all))
+}
+
+fn verdicts(board: &Leaderboard, audit: &Audited) -> String {
+    let or_dash = |text: String| if text.is_empty() { "-".into() } else { text };
+    let row = |b: usize| {
+        vec![
+            board.fit.benchmarks[b].name.clone(),
+            or_dash(board.fit.benchmarks[b].construct.clone()),
+            audit.verdicts[b].verdict().name().into(),
+            or_dash(wording::measures(audit, b)),
+            wording::with_interval(audit.relations[b][0].r),
+            percent(audit.uniqueness[b].share),
+        ]
+    };
+    let header = ["benchmark", "states", "verdict", "measures", "r with general (95%)", "unique"];
+    listed("llllrr", &header, board.worst_first(audit).into_iter().map(row), MOST_ROWS)
+}
+
+fn findings(board: &Leaderboard) -> String {
+    let all = board.worded();
+    let line = |(k, finding): (usize, &crate::report::wording::Worded)| {
+        paragraph(&format!("  {}. ", k + 1), &format!("{} {}", finding.text, finding.advice))
+    };
+    let lines: String = all.iter().take(MOST_FINDINGS).enumerate().map(line).collect();
+    match all.len() {
+        0 => String::new(),
+        1..=MOST_FINDINGS => format!("Findings\n{lines}\n"),
+        n => format!("Findings\n{lines}  ... and {} more in the report.\n\n", n - MOST_FINDINGS),
+    }
+}
+
+fn abilities(board: &Leaderboard, most: usize) -> String {
+    let row = |a: super::Ability| {
+        vec![
+            a.rank.map_or("-".into(), thousands),
+            board.rows.names[a.model].clone(),
+            thousands(board.rows.count(a.model)),
+            format!("{:.2}", a.value),
+            format!("{:.2} to {:.2}", a.interval().0, a.interval().1),
+        ]
+    };
+    let header = ["rank", "model", "scores", "ability", "95% interval"];
+    let table = listed("rlrrr", &header, board.abilities().into_iter().map(row), most);
+    format!("General ability, in standard deviations of the leaderboard's models\n{table}")
+}
+
+/// A single new model's scores, given and predicted.
+fn newcomer(board: &Leaderboard) -> String {
+    let row = |b: usize| {
+        let (given, [score, low, high]) =
+            (board.rows.scores[(0, b)], board.fit.predict(&board.rows, 0, b).map(figure));
+        let name = board.fit.benchmarks[b].name.clone();
+        match given.is_nan() {
+            true => vec![name, score, format!("{low} to {high}")],
+            false => vec![name, figure(given), "given".into()],
+        }
+    };
+    match board.rows.names.len() {
+        1 => listed(
+            "lrr",
+            &["benchmark", "score", "90% interval"],
+            (0..board.fit.benchmarks.len()).map(row),
+            MOST_ROWS,
+        ),
+        _ => String::new(),
+    }
+}
+
+fn validation(trials: &[Trial]) -> String {
+    let all = [0, 1, 2].map(|k| errors(&Vec::from_iter(trials), k));
+    let row = |(predictor, errors): (&Predictor, &[f64; 3])| {
+        vec![
+            predictor.name().into(),
+            format!("{:.3}", errors[1]),
+            format!("{:.2}", errors[1] / all[1][1]),
+        ]
+    };
+    let header = ["predictor", "mean error, in SDs of a benchmark", "over mean z-score's"];
+    let lead = format!(
+        "Held out {}, each predicted from its model's others. The 90% intervals covered {}.",
+        count(trials.len(), "score"),
+        percent(all[0][2])
+    );
+    paragraph("", &lead)
+        + &listed("lrr", &header, Predictor::ALL.iter().zip(&all).map(row), MOST_ROWS)
+}
