@@ -13,6 +13,7 @@ use super::table::headers::{ITEM, MODEL, is_one_of};
 use super::table::layout::Layout;
 use super::table::{Sheet, Table, long, wide};
 use super::{Errors, Input, ReadOptions, anonymous};
+use crate::data::Item;
 use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::words::{count, list};
@@ -41,7 +42,7 @@ enum Content {
     Skipped(String),
 }
 
-struct Gatherer<'a> {
+pub(super) struct Gatherer<'a> {
     options: &'a ReadOptions,
     observer: &'a dyn Observer,
     pool: Pool,
@@ -52,14 +53,11 @@ struct Gatherer<'a> {
     skipped: BTreeMap<(bool, String), Vec<PathBuf>>,
 }
 
-pub(super) fn gather(
+pub(super) fn gather<'a>(
     inputs: &[Input],
-    options: &ReadOptions,
-    observer: &dyn Observer,
-) -> Result<Pool> {
-    if inputs.is_empty() {
-        return Err(Error::usage("there are no responses to read").help("name a file or a folder"));
-    }
+    options: &'a ReadOptions,
+    observer: &'a dyn Observer,
+) -> Result<Gatherer<'a>> {
     let (pool, ledger) = (Pool::new(&options.limits), Ledger::default());
     let mut gatherer =
         Gatherer { options, observer, pool, ledger, single: None, skipped: BTreeMap::new() };
@@ -77,7 +75,7 @@ pub(super) fn gather(
             gatherer.add(file, content)?;
         }
     }
-    gatherer.finish(inputs)
+    Ok(gatherer)
 }
 
 fn look(file: &File, options: &ReadOptions, observer: &dyn Observer) -> Result<Content> {
@@ -208,7 +206,8 @@ impl Gatherer<'_> {
         Ok(())
     }
 
-    fn finish(mut self, inputs: &[Input]) -> Result<Pool> {
+    /// `listed` are the rows of the item table.
+    pub fn finish(mut self, inputs: &[Input], listed: &[Item]) -> Result<Pool> {
         let mut seen = BTreeSet::new();
         self.pool.origin.sources.retain(|source| seen.insert(source.path.clone()));
         let real: BTreeSet<PathBuf> =
@@ -242,7 +241,7 @@ impl Gatherer<'_> {
             .help("read the two apart"));
         }
         anonymous::name_models(&mut self.pool, self.options);
-        self.ledger.close(self.options, &mut self.pool)?;
+        self.ledger.close(listed, self.options, &mut self.pool)?;
         let unscored = self.pool.entries.iter().filter(|entry| entry.score.is_nan()).count();
         if unscored > 0 && !self.options.regrading {
             let n = count(unscored, "response");

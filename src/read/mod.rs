@@ -92,9 +92,11 @@ fn load(
     if inputs.is_empty() {
         return Err(Error::usage("there are no responses to read").help("give at least one input"));
     }
-    let (pool, sides) =
+    let (gathered, sides) =
         rayon::join(|| gather::gather(inputs, options, observer), || sides(options));
-    let (mut pool, sides) = (pool?, sides?);
+    let (gathered, sides) = (gathered?, sides?);
+    let listed = sides.items.as_ref().map_or(&[][..], |side| &side.content.0.list);
+    let mut pool = gathered.finish(inputs, listed)?;
     let sources = [
         sides.items.as_ref().map(|side| &side.source),
         sides.models.as_ref().map(|side| &side.source),

@@ -130,6 +130,8 @@ pub(super) struct Pool {
     pub leaderboard: bool,
     /// The (model, file) of each table that does not name its one model.
     pub anonymous: Vec<(u32, u32)>,
+    /// For a model that is named by its settings, its plain name.
+    pub bases: FxHashMap<String, String>,
     pub origin: Origin,
     most_entries: u64,
 }
@@ -155,6 +157,7 @@ impl Pool {
             lower_is_better: FxHashSet::default(),
             leaderboard: false,
             anonymous: Vec::new(),
+            bases: FxHashMap::default(),
             origin: Origin::default(),
             most_entries: limits.rows.min(u32::MAX.into()),
         }

@@ -13,7 +13,7 @@ use crate::{assert_says, import, refusal, view, with_files};
 const EARLY: &str = "2025-01-01T10-00-00.000001";
 const LATE: &str = "2025-01-02T09-00-00.000001";
 
-fn lm_eval(questions: &[(&str, f64)]) -> String {
+pub fn lm_eval(questions: &[(&str, f64)]) -> String {
     let record = |(id, (question, score)): (usize, &(&str, f64))| {
         json!({
             "doc_id": id, "doc": {"question": question}, "filter": "none",

@@ -1,9 +1,12 @@
 //! Reading tables and logs, as seen through `mirtle import`.
 
+mod agents;
+mod cases;
 #[path = "../common/mod.rs"]
 mod common;
 mod decisions;
 mod forms;
+mod fuzz;
 mod logs;
 mod options;
 mod properties;

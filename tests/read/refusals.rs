@@ -74,3 +74,9 @@ fn each_limit_names_the_option_that_raises_it() {
     }
     assert_says(&refusal(&sandbox, &["deep.json"]), &["nesting", "--max-depth"]);
 }
+
+#[test]
+fn a_header_too_wide_for_memory_is_refused() {
+    let sandbox = with_files(&[("t.csv", &format!("model{}\n", ",q".repeat(100_000)))]);
+    assert_says(&refusal(&sandbox, &["t.csv", "--max-bytes", "10000000"]), &["--max-bytes"]);
+}

@@ -7,8 +7,8 @@ use bytes::{Buf, Bytes};
 use parquet::basic::{ConvertedType, LogicalType, Repetition, TimeUnit, Type as Physical};
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::{
-    BoolType, ByteArrayType, DataType, DoubleType, FixedLenByteArrayType, FloatType, Int32Type,
-    Int64Type,
+    BoolType, ByteArray, ByteArrayType, DataType, DoubleType, FixedLenByteArrayType, FloatType,
+    Int32Type, Int64Type,
 };
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{
@@ -25,6 +25,16 @@ use super::{Columnar, Exceeded, Input, Limits, Values};
 use crate::error::Result;
 
 type Decoded<T> = std::result::Result<T, ParquetError>;
+
+/// What stands for a list.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::read) enum Lists {
+    Unread,
+    /// Its first element.
+    First,
+    /// Its texts, with a zero byte between them.
+    Joined,
+}
 
 pub(in crate::read) struct Parquet {
     input: Input,
@@ -74,8 +84,8 @@ impl Parquet {
         found.iter().flat_map(|own| fields(own)).map(|member| member.name().into()).collect()
     }
 
-    /// The values at a path through structures. With `first`, a list stands for its first element.
-    pub fn nested(&self, group: usize, path: &[&str], first: bool) -> Result<Values> {
+    /// The values at a path through structures.
+    pub fn nested(&self, group: usize, path: &[&str], lists: Lists) -> Result<Values> {
         let (mut field, mut leaf) = (self.metadata.file_metadata().schema(), 0);
         for step in path {
             let members = if is_list(field) { &[] } else { fields(field) };
@@ -85,12 +95,12 @@ impl Parquet {
             leaf += members[..at].iter().map(leaves).sum::<usize>();
             field = &members[at];
         }
-        self.values(group, field, leaf, first)
+        self.values(group, field, leaf, lists)
     }
 
-    fn values(&self, group: usize, mut field: &Type, leaf: usize, first: bool) -> Result<Values> {
+    fn values(&self, group: usize, mut field: &Type, leaf: usize, lists: Lists) -> Result<Values> {
         if is_list(field) {
-            if !first {
+            if lists == Lists::Unread {
                 return Ok(Values::Other);
             }
             // A list wraps its element in up to two groups.
@@ -111,7 +121,7 @@ impl Parquet {
             let bytes = span(&mut file, SeekFrom::Start(start), length)?.into();
             drop(file);
             let pages = Arc::new(Pages { start, bytes });
-            Chunk { metadata, pages, rows: group.num_rows() as usize }.values()
+            Chunk { metadata, pages, rows: group.num_rows() as usize, lists }.values()
         })
     }
 }
@@ -126,7 +136,7 @@ impl Columnar for Parquet {
     }
 
     fn column(&self, group: usize, column: usize) -> Result<Values> {
-        self.values(group, &self.columns()[column], self.starts[column], false)
+        self.values(group, &self.columns()[column], self.starts[column], Lists::Unread)
     }
 }
 
@@ -199,6 +209,7 @@ struct Chunk<'a> {
     metadata: &'a ColumnChunkMetaData,
     pages: Arc<Pages>,
     rows: usize,
+    lists: Lists,
 }
 
 impl Chunk<'_> {
@@ -250,7 +261,12 @@ impl Chunk<'_> {
             (Physical::INT64, NONE | INT_64) => self.integers(i128::from),
             (Physical::INT64, UINT_64) => self.integers(|n| n.cast_unsigned().into()),
             (Physical::BYTE_ARRAY, UTF8 | ENUM | JSON) => {
-                let texts = self.decode::<ByteArrayType, _>(None, Some)?;
+                let join = |all: &mut Option<ByteArray>, more: Option<ByteArray>| {
+                    if let (Some(all), Some(more), Lists::Joined) = (all, more, self.lists) {
+                        *all = [all.data(), more.data()].join(&0).into();
+                    }
+                };
+                let texts = self.fold::<ByteArrayType, _>(None, Some, join)?;
                 texts.iter().flatten().try_for_each(|text| text.as_utf8().map(drop))?;
                 Ok(Values::Text(texts))
             }
@@ -273,6 +289,16 @@ impl Chunk<'_> {
         absent: V,
         convert: impl Fn(T::T) -> V,
     ) -> Decoded<Vec<V>> {
+        self.fold::<T, V>(absent, convert, |_, _| {})
+    }
+
+    /// As [`Self::decode`], with each further value of a row's list merged into the first.
+    fn fold<T: DataType, V: Clone>(
+        &self,
+        absent: V,
+        convert: impl Fn(T::T) -> V,
+        merge: impl Fn(&mut V, V),
+    ) -> Decoded<Vec<V>> {
         let pages = SerializedPageReader::new(self.pages.clone(), self.metadata, self.rows, None)?;
         let leaf = self.metadata.column_descr_ptr();
         let present = leaf.max_def_level();
@@ -288,12 +314,19 @@ impl Chunk<'_> {
         let values: Vec<V> = if whole {
             stored.collect()
         } else {
-            let first = |(at, &depth): (usize, &i16)| {
+            let mut values = Vec::with_capacity(rows);
+            for (at, &depth) in depths.iter().enumerate() {
                 let value = if depth == present { stored.next() } else { None };
-                let starts_row = repeats.get(at).is_none_or(|&repeat| repeat == 0);
-                starts_row.then(|| value.unwrap_or_else(|| absent.clone()))
-            };
-            depths.iter().enumerate().filter_map(first).collect()
+                let value = value.unwrap_or_else(|| absent.clone());
+                match values
+                    .last_mut()
+                    .filter(|_| repeats.get(at).is_some_and(|&repeat| repeat > 0))
+                {
+                    Some(first) => merge(first, value),
+                    None => values.push(value),
+                }
+            }
+            values
         };
         if values.len() != self.rows {
             return Err(ParquetError::General("a column is the wrong length".into()));
@@ -332,7 +365,7 @@ fn signed(bytes: &[u8]) -> i128 {
 }
 
 /// Seconds since 1970 as a date, with the time unless it is midnight.
-fn date(seconds: i64) -> Option<parquet::data_type::ByteArray> {
+fn date(seconds: i64) -> Option<ByteArray> {
     let text = jiff::Timestamp::from_second(seconds).ok()?.to_string();
     Some(text.trim_end_matches("T00:00:00Z").into())
 }

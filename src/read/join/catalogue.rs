@@ -57,8 +57,16 @@ impl Catalogue {
         let listed = sides.items.as_ref().map_or(&[][..], |side| &side.content.0.list);
         let review = sides.decisions.as_ref().map(|side| review::apply(side, &items, listed, pool));
         let (mut reviewed, dropped) = review.transpose()?.unzip();
-        let (keep_model, mut keep_item) =
+        let (mut keep_model, mut keep_item) =
             filter(&models, reviewed.as_ref().unwrap_or(&items), options, pool)?;
+        // A name that was split by its settings may have no run left of its own.
+        for base in pool.bases.values().collect::<std::collections::BTreeSet<_>>() {
+            let Some(old) = pool.models.find(base) else { continue };
+            let in_block = pool.blocks.iter().any(|block| block.models.contains(&Some(old)));
+            if !in_block && !pool.entries.iter().any(|entry| entry.model == old) {
+                keep_model[model_positions[old as usize] as usize] = false;
+            }
+        }
         dropped.into_iter().flatten().for_each(|item| keep_item[item] = false);
         if !keep_item.contains(&true) {
             return Err(Error::input("--decisions drops every item").help("keep some"));
@@ -252,7 +260,12 @@ fn resolve_models(
         }
     }
     if let Some(Side { input, content: (listed, _), .. }) = table {
-        let rows: BTreeMap<&String, usize> = listed.names.iter().zip(0..).collect();
+        let mut rows: BTreeMap<&String, usize> = listed.names.iter().zip(0..).collect();
+        for (name, base) in &pool.bases {
+            if let Some(&row) = rows.get(base) {
+                rows.entry(name).or_insert(row);
+            }
+        }
         let absent: Vec<&String> =
             names.list.iter().filter(|name| !rows.contains_key(name)).collect();
         let (n, some) = (count(absent.len(), "model"), list(&absent, 3));
@@ -261,7 +274,7 @@ fn resolve_models(
                 .error(format!("none of its models matches the responses, which have {some}"))
                 .help("use the same names, or list those in an alias column"));
         } else if !absent.is_empty() {
-            pool.note(format!("{input} has no row for {n}: {some}"));
+            pool.origin.notes.push(format!("{input} has no row for {n}: {some}"));
         }
         for column in &listed.attributes {
             for (at, name) in names.list.iter().enumerate() {

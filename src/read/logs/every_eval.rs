@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Harness, Log, Run, Sample, choices, root};
+use super::{Harness, Log, Run, Sample, choices, helm, root};
 use crate::error::Result;
 use crate::read::file::format::Format;
 use crate::read::file::json::Object;
@@ -38,11 +38,16 @@ impl Harness for EveryEval {
             let known = runs.iter().position(|run| run.model == model && run.task == task);
             let at = known.unwrap_or(runs.len());
             if known.is_none() {
-                runs.push(Run { model, task, ..Run::default() });
+                runs.push(Run {
+                    model,
+                    headline_metrics: helm::headline(&task, ""),
+                    task,
+                    ..Run::default()
+                });
             }
             // An item has a line for each metric. A line that repeats a metric stays a duplicate.
             let samples = &mut runs[at].samples;
-            let key = (at, sample.item.clone(), sample.repeat.clone());
+            let key = (at, sample.item.clone(), sample.repeat.clone(), sample.variant.clone());
             let first = *positions.entry(key).or_insert(samples.len());
             match samples.get_mut(first) {
                 Some(first) if first.scores.iter().all(|own| own.0 != sample.scores[0].0) => {
@@ -59,7 +64,9 @@ impl Harness for EveryEval {
 
 fn sample(record: &Object) -> Option<Sample> {
     let item = Some(record.text("sample_id")).filter(|id| !id.is_empty())?;
-    let metric = Some(record.text("evaluation_result_id")).filter(|id| !id.is_empty());
+    let (metric, subset, perturbation) = split_id(&record.text("evaluation_result_id"));
+    let metadata = record.get("metadata").object();
+    let filter = Some(metadata.text("filter")).filter(|name| name != "none");
     let failed = !record.text("error").is_empty();
     let score =
         if failed { Some(f64::NAN) } else { record.get("evaluation").get("score").number() };
@@ -69,25 +76,44 @@ fn sample(record: &Object) -> Option<Sample> {
         record.get("answer_attribution").array().last().map(|a| a.get("extracted_value").text());
     let sample = Sample {
         item,
-        repeat: record.get("metadata").get("epoch").text(),
-        scores: vec![(metric.unwrap_or("score".into()), score)],
+        subset,
+        variant: filter.unwrap_or_default() + &perturbation,
+        repeat: metadata.text("epoch"),
+        scores: vec![(metric, score)],
         choices: choices(input.get("choices").array().len()),
         content: if hash.is_empty() { 0 } else { name_key(&hash) },
         ..Sample::default()
     };
     let ending = &text[text.floor_char_boundary(text.len().saturating_sub(QUESTION_BYTES))..];
-    let question = Sample::default().asks(ending).question;
-    Some(Sample { question, ..sample.asks(&text).answers(&extracted.unwrap_or_default()) })
+    // From lm-eval the text is the prompt, in each model's chat template, and only this hash is not.
+    let (question, content) = match metadata.text("doc_hash").as_str() {
+        "" => (Sample::default().asks(ending).question, sample.content),
+        hash => (name_key(hash), 0),
+    };
+    Some(Sample { question, content, ..sample.asks(&text).answers(&extracted.unwrap_or_default()) })
+}
+
+/// The parts of an id such as `f1_score:test`, which from HELM is `METRIC:SPLIT[:PERTURBATION]`.
+fn split_id(id: &str) -> (String, String, String) {
+    let parts: Vec<&str> = id.split(':').collect();
+    match parts.iter().rposition(|part| ["test", "valid", "train"].contains(part)) {
+        Some(at) if at > 0 => (parts[..at].join(":"), parts[at].into(), parts[at + 1..].join(":")),
+        _ => (if id.is_empty() { "score" } else { id }.into(), String::new(), String::new()),
+    }
 }
 
 fn describe(run: &mut Run, aggregate: &Object) {
     run.stamp = aggregate.text("evaluation_timestamp");
+    run.headline_variant = Some(String::new());
     for result in aggregate.get("evaluation_results").array() {
-        let id = Some(result.get("evaluation_result_id").text()).filter(|id| !id.is_empty());
-        let metric = id.unwrap_or("score".into());
+        let metric = split_id(&result.get("evaluation_result_id").text()).0;
         let is_own = metric != "score" || result.get("evaluation_name").text() == run.task;
-        if is_own && result.get("metric_config").get("lower_is_better").raw() == "true" {
-            run.lower_is_better.push(metric.clone());
+        let lower = result.get("metric_config").get("lower_is_better");
+        if is_own && !lower.is_null() {
+            run.directions.push((metric.clone(), lower.raw() == "true"));
+        }
+        if result.get("evaluation_name").text() == run.task {
+            run.settings.extend("", result.get("generation_config").get("generation_args"));
         }
         run.metric_order.push(metric);
     }

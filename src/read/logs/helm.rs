@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::settings::Settings;
 use super::{Harness, Log, Run, Sample, choices, metrics, root};
 use crate::error::Result;
 use crate::read::file::format::Format;
@@ -82,8 +83,10 @@ impl Harness for Helm {
                 .for_each(|s| s.variant = ORIGINAL.into());
         }
         let headline_metrics = headline(&task, &adapter.get("method").text());
-        let (settings, headline_variant) = (adapter.raw().into(), Some(ORIGINAL.into()));
+        let (mut settings, headline_variant) = (Settings::default(), Some(ORIGINAL.into()));
+        settings.extend("", adapter);
         Ok(vec![Run {
+            harness: "helm",
             model,
             task,
             settings,
@@ -109,14 +112,11 @@ fn split_name(name: &str) -> (String, Option<String>) {
 }
 
 /// No file of a run names its main metric, so this goes by the kind of scenario.
-fn headline(task: &str, method: &str) -> Vec<String> {
-    let general = match task.split(':').next() {
-        Some("narrative_qa" | "natural_qa" | "quac") => "f1_score",
-        Some("wmt_14") => "bleu_4",
-        _ if method == "generation" => "quasi_exact_match",
-        _ => "exact_match",
-    };
-    SPECIFIC.iter().chain([&general]).map(|name| name.to_string()).collect()
+pub(super) fn headline(task: &str, method: &str) -> Vec<String> {
+    let scenario = task.split(':').next().unwrap_or(task);
+    let own = ["accuracy", "score"].map(|kind| format!("{scenario}_{kind}"));
+    let general = if method == "generation" { "quasi_exact_match" } else { "exact_match" };
+    SPECIFIC.iter().map(|name| name.to_string()).chain(own).chain([general.into()]).collect()
 }
 
 fn key(id: Json, perturbation: Json, record: &Object) -> Key {
@@ -160,7 +160,12 @@ fn describe(
         }
     };
     let ask = |sample: Sample, instance: &Object| match sample.variant.is_empty() {
-        true => sample.asks(&instance.get("input").get("text").text()),
+        true => {
+            let references = instance.get("references").array().into_iter();
+            let options: Vec<_> =
+                references.map(|own| own.get("output").get("text").text()).collect();
+            sample.asks(&instance.get("input").get("text").text()).along_with(&options)
+        }
         false => sample,
     };
     if let Some(state) = log.document(log.beside("scenario_state.json"))? {

@@ -2,19 +2,33 @@
 
 use std::collections::BTreeMap;
 
+use zip::ZipArchive;
+
+use super::settings::{Settings, TASK, VERSION};
+use super::tasks::Known;
 use super::{Harness, Log, Run, Sample, choices, texts};
 use crate::error::Result;
 use crate::read::file::format::{Format, archive};
 use crate::read::file::guard::decoding;
 use crate::read::file::json::{Document, Json, Object};
-use crate::read::file::{Exceeded, input::slurp};
+use crate::read::file::{
+    Exceeded,
+    input::{Seekable, slurp},
+};
 use crate::read::pool::Names;
-use crate::read::{Input, Limits, score};
+use crate::read::{Input, Limits};
 use crate::stats::name_key;
 use crate::words::list;
 
 /// An unfinished log has only the second.
 const HEADERS: [&str; 2] = ["header.json", "_journal/start.json"];
+
+/// The arguments by which a task is told to run one part of itself.
+#[rustfmt::skip]
+const PARTS: &[&str] = &[
+    "subset", "subsets", "subject", "subjects", "domain", "category", "language", "languages", "lang",
+    "dataset_name", "scenario", "split",
+];
 
 pub(super) struct Inspect;
 
@@ -31,128 +45,207 @@ impl Harness for Inspect {
     }
 
     fn read(&self, log: &mut Log) -> Result<Vec<Run>> {
-        let mut samples = Samples::new();
-        let header = match log.format {
-            Format::Archive => read_archive(log, &mut samples)?,
-            _ => Document::read(log.input, log.limits)?,
+        let (mut zip, document) = match log.format {
+            Format::Archive => {
+                let mut zip = archive(log.input, log.limits)?;
+                let at = HEADERS.iter().find_map(|name| zip.index_for_name(name));
+                let header = member(
+                    &mut zip,
+                    at.ok_or_else(|| log.input.damaged("it has no header"))?,
+                    log,
+                )?;
+                (Some(zip), header)
+            }
+            _ => (None, Document::read(log.input, log.limits)?),
         };
-        let header = header.root().object();
-        for sample in header.get("samples").array() {
-            add(&sample.object(), &mut samples, log.input)?;
-        }
-        let eval = header.get("eval").object();
-        let reported = header.get("results").get("scores").array();
-        let mut run = Run {
-            model: eval.text("model"),
-            task: eval.text("task"),
-            stamp: in_utc(&eval.text("created")),
-            settings: ["task_args", "model_args", "model_generate_config"]
-                .map(|k| eval.text(k))
-                .concat(),
-            headline_variant: reported.first().map(|score| score.get("scorer").text()),
-            metric_order: reported.iter().map(|score| score.get("name").text()).collect(),
-            samples: for_every_scorer(samples),
-            ..Run::default()
-        };
+        let header = document.root().object();
+        let mut run = describe(&header);
         if run.model.is_empty() || run.task.is_empty() {
             return Err(log.input.damaged("it names no model or no task"));
         }
+        let (known, mut samples) = (Known::of(run.harness, &run.task), Samples::new());
+        let mut read =
+            |record: Json| add(&record.object(), &run.part, &known, &mut samples, log.input);
+        header.get("samples").array().into_iter().try_for_each(&mut read)?;
+        if let Some(zip) = &mut zip {
+            // In order of writing, since a member that was written again replaces the earlier one.
+            for index in 0..zip.len() {
+                log.step()?;
+                let name = decoding(log.input, || {
+                    zip.name_for_index(index).transpose().map(|n| n.map(String::from))
+                })?;
+                if name.is_some_and(|name| name.starts_with("samples/") && name.ends_with(".json"))
+                {
+                    read(member(zip, index, log)?.root())?;
+                }
+            }
+        }
+        run.samples = for_every_scorer(samples);
         run.warnings = warnings(&header, &run, log.input);
         Ok(vec![run])
     }
 }
 
-/// Adds the archive's samples, and returns its header.
-fn read_archive(log: &Log, samples: &mut Samples) -> Result<Document> {
+fn member(zip: &mut ZipArchive<Box<dyn Seekable>>, index: usize, log: &Log) -> Result<Document> {
     let (input, limits) = (log.input, log.limits);
-    let (mut zip, mut headers) = (archive(input, limits)?, [None, None]);
-    // In order of writing, since a member that was written again replaces the earlier one.
-    for index in 0..zip.len() {
-        log.step()?;
-        let name =
-            decoding(input, || zip.name_for_index(index).transpose().map(|n| n.map(String::from)))?;
-        let name = name.unwrap_or_default();
-        let header = HEADERS.iter().position(|header| *header == name);
-        if header.is_none() && !(name.starts_with("samples/") && name.ends_with(".json")) {
-            continue;
-        }
-        let mut member = zip.by_index(index).map_err(|cause| input.damaged(cause))?;
-        if member.size() > limits.bytes {
-            return Err(input.exceeds(Exceeded::Bytes(limits.bytes)));
-        }
-        let bytes = slurp(&mut member, limits).map_err(|cause| input.unreadable(cause))?;
-        let document = Document::parse(bytes, input, limits)?;
-        match header {
-            Some(at) => headers[at] = Some(document),
-            None => add(&document.root().object(), samples, input)?,
-        }
+    let mut member = zip.by_index(index).map_err(|cause| input.damaged(cause))?;
+    if member.size() > limits.bytes {
+        return Err(input.exceeds(Exceeded::Bytes(limits.bytes)));
     }
-    headers.into_iter().flatten().next().ok_or_else(|| input.damaged("it has no header"))
+    let bytes = slurp(&mut member, limits).map_err(|cause| input.unreadable(cause))?;
+    Document::parse(bytes, input, limits)
 }
 
-fn add(record: &Object, samples: &mut Samples, input: &Input) -> Result<()> {
-    let (item, epoch, mut options) =
+/// The run that a header describes, without its samples.
+fn describe(header: &Object) -> Run {
+    let (eval, results) = (header.get("eval").object(), header.get("results").object());
+    let (reported, arguments) = (results.get("scores").array(), eval.get("task_args").object());
+    let (declared, headline) = (eval.get("headline_metric"), results.get("headline"));
+    let stated =
+        |values: &[Json]| values.iter().map(|value| value.text()).find(|text| !text.is_empty());
+    let first = reported.first().copied().unwrap_or_default();
+    let metric = stated(&[declared.get("score"), headline.get("score"), declared.get("scorer")]);
+    let part = |key: &&str| match arguments.get(key) {
+        value if value.is_array() => Some(texts(value)).filter(|all| all.len() == 1)?.pop(),
+        value => Some(value.text())
+            .filter(|text| value.is_string() && !["all", "test"].contains(&&**text)),
+    };
+    Run {
+        harness: "inspect",
+        model: eval.text("model"),
+        task: eval.text("task"),
+        part: PARTS.iter().find_map(part).unwrap_or_default(),
+        stamp: in_utc(&eval.text("created")),
+        settings: settings(&eval, header.get("plan")),
+        declared_metric: metric.clone().filter(|_| !declared.is_null()),
+        headline_metrics: metric.into_iter().collect(),
+        headline_variant: stated(&[
+            declared.get("scorer"),
+            headline.get("scorer"),
+            first.get("scorer"),
+        ]),
+        metric_order: reported.iter().map(|score| score.get("name").text()).collect(),
+        ..Run::default()
+    }
+}
+
+fn settings(eval: &Object, plan: Json) -> Settings {
+    let mut settings = Settings::default();
+    for all in [eval.get("model_args"), eval.get("model_generate_config"), plan.get("config")] {
+        settings.extend("", all);
+    }
+    settings.extend(TASK, eval.get("task_args"));
+    settings.set(VERSION, &eval.text("task_version"));
+    for (role, model) in eval.get("model_roles").object().0 {
+        settings.set(&role, &model.get("model").text());
+    }
+    let steps = plan.get("steps").array();
+    let solvers: Vec<String> = steps.iter().map(|step| step.get("solver").text()).collect();
+    settings.set("solver", &solvers.join("+"));
+    for (step, solver) in steps.iter().zip(solvers) {
+        // Defaults change between versions, so what was passed says more.
+        let passed = Some(step.get("params_passed")).filter(|passed| !passed.is_null());
+        settings.extend(&format!("{solver}."), passed.unwrap_or(step.get("params")));
+    }
+    settings
+}
+
+fn add(
+    record: &Object,
+    part: &str,
+    known: &Known,
+    samples: &mut Samples,
+    input: &Input,
+) -> Result<()> {
+    let (item, epoch, options) =
         (record.text("id"), record.text("epoch"), texts(record.get("choices")));
     if item.is_empty() {
         return Err(input.damaged("a sample has no id"));
     }
-    // A task may shuffle the options for each run.
-    options.sort();
     let key = (item.parse().ok(), item.clone(), epoch.parse().unwrap_or(0));
-    let (choices, content) = (choices(options.len()), name_key(&options.join("\n")));
-    let bare = Sample { item, repeat: epoch, choices, content, ..Sample::default() }
-        .asks(&question(record));
+    let subset = match known.subset_by().map(|key| (key, record.get("metadata").get(key))) {
+        Some((_, value)) if value.is_string() => value.text(),
+        Some((key, value)) if !value.is_null() => format!("{key}={}", value.raw()),
+        _ => part.into(),
+    };
+    // A task may shuffle the options for each run, and the key's letter with them.
+    let target = record.get("target").first().text();
+    let answer = Sample::default().picks(&options, &letters(&target)).picked;
+    let content = name_key(if options.is_empty() { &target } else { &answer });
+    let (text, media) = question(record);
+    let (choices, withdrawn) = (choices(options.len()), !record.get("invalidation").is_null());
+    let bare =
+        Sample { item, subset, repeat: epoch, choices, content, withdrawn, ..Sample::default() };
+    let bare = bare.asks(&text).along_with(&options).along_with(&media).picks(&options, &[]);
     let mut views = vec![bare.clone()];
     for (scorer, score) in record.get("scores").object().0 {
-        let score = score.object();
-        let scores = match score.get("value") {
+        let (score, mut view) =
+            (score.object(), Sample { variant: scorer.clone(), ..bare.clone() });
+        view.scores = match score.get("value") {
             value if value.is_object() => {
-                value.object().0.into_iter().map(|(k, v)| (k, number(v))).collect()
+                view.withdrawn |= value.get("invalid").number() == Some(1.0);
+                value.object().0.into_iter().map(|(k, v)| (k, number(v, known))).collect()
             }
-            value => vec![(scorer.clone(), number(value))],
+            value => vec![(scorer, number(value, known))],
         };
-        views.push(
-            Sample { variant: scorer, scores, ..bare.clone() }.answers(&score.text("answer")),
-        );
+        let answer = score.text("answer");
+        views.push(view.picks(&options, &letters(&answer)).answers(&answer));
     }
     samples.insert(key, views);
     Ok(())
 }
 
-/// The input, or what the user says in it if it is a conversation.
-fn question(record: &Object) -> String {
+/// The positions of the options that an answer such as `B` or `A, C` names.
+fn letters(answer: &str) -> Vec<usize> {
+    let position = |byte: u8| byte.is_ascii_uppercase().then(|| usize::from(byte - b'A'));
+    let positions: Option<_> =
+        answer.bytes().filter(|byte| !b", ".contains(byte)).map(position).collect();
+    positions.unwrap_or_default()
+}
+
+/// The input, without any system message, and the pictures or sounds in it.
+fn question(record: &Object) -> (String, Vec<String>) {
     let attached = |text: String| match text.strip_prefix("attachment://") {
         Some(hash) => record.get("attachments").get(hash).text(),
         None => text,
     };
     let input = record.get("input");
     if !input.is_array() {
-        return attached(input.text());
+        return (attached(input.text()), Vec::new());
     }
-    let mut parts = Vec::new();
-    for message in input.array().into_iter().filter(|message| message.get("role").text() == "user")
+    let (mut parts, mut media) = (Vec::new(), Vec::new());
+    for message in
+        input.array().into_iter().filter(|message| message.get("role").text() != "system")
     {
         match message.get("content") {
             content if content.is_array() => {
-                parts.extend(content.array().iter().map(|p| p.get("text").text()))
+                for part in content.array().into_iter().map(Json::object) {
+                    match (part.text("type").as_str(), part.get("text")) {
+                        (kind, text) if text.is_null() => media.push(attached(part.text(kind))),
+                        (_, text) => parts.push(text.text()),
+                    }
+                }
             }
             content => parts.push(content.text()),
         }
     }
-    parts.into_iter().map(attached).collect::<Vec<_>>().join("\n")
+    // A file's folder differs between machines.
+    for path in media.iter_mut().filter(|source| !source.starts_with("data:")) {
+        *path = path.rsplit(['/', '\\']).next().unwrap_or_default().into();
+    }
+    (parts.into_iter().map(attached).collect::<Vec<_>>().join("\n"), media)
 }
 
 /// A value as Inspect converts it, except that one it would not recognise is not taken for 0.
-fn number(value: Json) -> Option<f64> {
-    match value.text().as_str() {
+fn number(value: Json, known: &Known) -> Option<f64> {
+    let text = value.text();
+    known.value(&text).or_else(|| match (text.as_str(), text.to_lowercase().as_str()) {
         _ if !value.is_string() => value.number(),
-        "C" => Some(1.0),
-        "P" => Some(0.5),
-        "I" | "N" => Some(0.0),
-        // Other letters are a task's own grades.
-        text if text.len() == 1 && text.parse::<u8>().is_err() => None,
-        text => score::parse(text),
-    }
+        ("C", _) | (_, "yes" | "true") => Some(1.0),
+        ("P", _) => Some(0.5),
+        ("I" | "N", _) | (_, "no" | "false") => Some(0.0),
+        _ => text.trim().parse().ok().filter(|number: &f64| number.is_finite()),
+    })
 }
 
 /// The samples under every scorer of the run, so that one that failed is counted as unscored.
@@ -187,36 +280,13 @@ fn warnings(header: &Object, run: &Run, input: &Input) -> Vec<String> {
         warnings
             .push(format!("{task} reduces its epochs by {reducers}, but here they are averaged"));
     }
-    let odd =
-        run.samples.iter().filter(|s| matches!(&s.scores[..], [(_, None)])).collect::<Vec<_>>();
-    if let Some(Sample { item, variant, .. }) = odd.first() {
-        warnings.push(format!(
-            "{input}: {} of the values, such as that of {variant} for sample {item:?}, are neither \
-             numbers nor C, P, I or N; they are missing here, where Inspect counts them as 0",
-            odd.len()
-        ));
-    }
     warnings
 }
 
-/// A time such as `2025-02-11T15:17:00-05:00` as seconds, padded so that it sorts as text.
+/// A time such as `2025-02-11T15:17:00-05:00` as a number, padded so that it sorts as text.
 fn in_utc(time: &str) -> String {
-    let seconds = || {
-        let field = |at: usize, length: usize| time.get(at..at + length)?.parse::<i64>().ok();
-        // Counting from March puts the leap day at the end of the year.
-        let months = 12 * field(0, 4)? + field(5, 2)? - 3;
-        let (year, month) = (months / 12, months % 12);
-        let days =
-            365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + field(8, 2)?;
-        let zone = time.len() - 6;
-        let offset = match time.as_bytes()[zone] {
-            b'+' => 60 * field(zone + 1, 2)? + field(zone + 4, 2)?,
-            b'-' => -60 * field(zone + 1, 2)? - field(zone + 4, 2)?,
-            _ => 0,
-        };
-        Some(60 * (1440 * days + 60 * field(11, 2)? + field(14, 2)? - offset) + field(17, 2)?)
-    };
-    seconds().map_or_else(|| time.into(), |seconds| format!("{seconds:015}"))
+    time.parse::<jiff::Timestamp>()
+        .map_or_else(|_| time.into(), |t| format!("{:020}", t.as_microsecond()))
 }
 
 #[cfg(test)]

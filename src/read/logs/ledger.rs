@@ -1,58 +1,74 @@
-//! Runs as they enter the pool: ids checked against questions, and reruns settled.
+//! Runs as they enter the pool, and what the user is told of them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
-use super::Sample;
 use super::metric::Scored;
+use super::questions::Questions;
+use super::reruns::{self, Entered};
+use super::run::Sample;
+use crate::data::Item;
+use crate::data::names::composed;
+use crate::data::pattern::Pattern;
 use crate::error::{Error, Result};
-use crate::read::pool::{Entry, Pool, overlay};
-use crate::read::{Duplicates, ReadOptions};
+use crate::read::pool::{Entry, Pool, set_attribute};
+use crate::read::{Errors, Input, ReadOptions};
 use crate::words::{count, list};
 
-/// A run that is in the pool.
-struct Entered {
-    stamp: String,
-    settings: String,
-    entries: Range<usize>,
-}
-
-/// The question that an item was first seen to hold, and in which file.
-struct Asked {
-    question: u64,
-    content: u64,
-    file: u32,
-}
-
-/// Ids of one task that hold different things in different logs, and one of them with two such files.
-struct Mismatch {
-    ids: BTreeSet<String>,
-    example: (String, u32, u32),
-}
-
+/// Until the ledger is closed, the `item` of its entries is a form of a question.
 #[derive(Default)]
 pub(in crate::read) struct Ledger {
-    /// By (task, model).
-    runs: BTreeMap<(String, String), Vec<Entered>>,
-    asked: FxHashMap<u32, Asked>,
-    /// By task, and whether the questions themselves differ.
-    mismatches: BTreeMap<(String, bool), Mismatch>,
+    questions: Questions,
+    /// Each run, with its file and its headline variant.
+    runs: Vec<(Entered, u32, u32)>,
+    /// Runs that list only successes, which wait until the other items are known.
+    waiting: Vec<(Scored, Input)>,
+    /// The entries on which lower is better, and the (entry, answer) of each option picked.
+    lower: BTreeSet<usize>,
+    picked: Vec<(usize, u32)>,
     /// The metrics in use, by task and variant.
     metrics: BTreeMap<(String, String), BTreeSet<String>>,
+    /// What known tasks claim to measure.
+    constructs: BTreeMap<String, &'static str>,
+    withdrawn: usize,
+    failed: usize,
 }
 
 impl Ledger {
     /// Adds a run of the pool's current file.
-    pub fn add(&mut self, scored: Scored, options: &ReadOptions, pool: &mut Pool) -> Result<()> {
-        let Scored { run, scores, metrics } = scored;
-        let (model, first) = (pool.model(&run.model), pool.entries.len());
+    pub fn add(
+        &mut self,
+        mut scored: Scored,
+        options: &ReadOptions,
+        pool: &mut Pool,
+    ) -> Result<()> {
+        if std::mem::take(&mut scored.run.successes_only) {
+            self.waiting.push((scored, pool.file(pool.current_file()).clone()));
+            return Ok(());
+        }
+        let Scored { run, scores, metrics, construct } = scored;
+        let (name, task) = (composed(&run.model).into_owned(), composed(&run.task).into_owned());
+        let (model, first, file) = (pool.model(&name), pool.entries.len(), pool.current_file());
+        for (column, value) in run.facts.iter().filter(|fact| !fact.1.is_empty()) {
+            set_attribute(&mut pool.model_attributes, column, model as usize, value);
+        }
         let stated = metrics.iter().find(|pair| Some(&pair.0) == run.headline_variant.as_ref());
-        let headline = pool.variants.number(&stated.unwrap_or(&metrics[0]).0);
-        for (sample, score) in run.samples.iter().zip(scores) {
-            let item = self.item(&run.task, sample, options, pool);
-            pool.headlines.entry(item).or_insert(headline);
+        let headline = pool.variants.number(stated.or(metrics.first()).map_or("", |pair| &pair.0));
+        let forms = self.questions.add(&run, model, file);
+        for ((sample, (mut score, lower)), item) in run.samples.iter().zip(scores).zip(forms) {
+            if sample.withdrawn {
+                self.withdrawn += 1;
+                // As an unscored entry it would count as a failure.
+                if options.errors == Some(Errors::Fail) {
+                    continue;
+                }
+                score = f64::NAN;
+            } else if score.is_nan() && run.errors_fail && options.errors.is_none() {
+                (score, self.failed) = (f64::from(lower), self.failed + 1);
+            }
+            self.lower.extend(lower.then_some(pool.entries.len()));
+            if !sample.picked.is_empty() && !sample.prediction.is_empty() {
+                self.picked.push((pool.entries.len(), pool.answers.number(&sample.picked)));
+            }
             let entry = Entry {
                 model,
                 item,
@@ -65,80 +81,117 @@ impl Ledger {
             pool.push(entry)?;
         }
         for (variant, metric) in metrics {
-            self.metrics.entry((run.task.clone(), variant)).or_default().insert(metric);
+            self.metrics.entry((task.clone(), variant)).or_default().insert(metric);
         }
+        self.constructs.extend(construct.map(|construct| (task.clone(), construct)));
         for warning in run.warnings {
             if !pool.origin.warnings.contains(&warning) {
                 pool.warn(warning);
             }
         }
-        let entered = Entered {
-            stamp: run.stamp,
-            settings: run.settings,
-            entries: first..pool.entries.len(),
-        };
-        self.runs.entry((run.task, run.model)).or_default().push(entered);
+        let (stamp, settings, entries) = (run.stamp, run.settings, first..pool.entries.len());
+        let entered = Entered { task, model: name, stamp, settings, trials: run.trials, entries };
+        self.runs.push((entered, file, headline));
         Ok(())
     }
 
-    /// The sample's item, which is `ID#2`, `ID#3`... if its id already stands for another question.
-    fn item(&mut self, task: &str, sample: &Sample, options: &ReadOptions, pool: &mut Pool) -> u32 {
-        let (mut number, file) = (pool.item(task, &sample.item), pool.current_file());
-        let Sample { question, content, .. } = *sample;
-        for copy in (2..).take_while(|_| question != 0 && !options.trust_ids) {
-            let asked = self.asked.entry(number).or_insert(Asked { question, content, file });
-            let differs = asked.question != question;
-            if differs || (asked.content != content && asked.content != 0 && content != 0) {
-                let example = (sample.item.clone(), asked.file, file);
-                let mismatch = self.mismatches.entry((task.into(), differs));
-                mismatch
-                    .or_insert(Mismatch { ids: [].into(), example })
-                    .ids
-                    .insert(sample.item.clone());
+    /// Settles which items and models there are, and says what was chosen and what looks wrong.
+    /// `listed` are the rows of the item table.
+    pub fn close(mut self, listed: &[Item], options: &ReadOptions, pool: &mut Pool) -> Result<()> {
+        self.add_waiting(listed, options, pool)?;
+        self.report_metrics(options, pool)?;
+        self.report_rules(listed, options, pool);
+        let items = self.questions.settle(options.trust_ids, pool);
+        for (at, answer) in self.picked {
+            if items[pool.entries[at].item as usize].1 {
+                pool.entries[at].prediction = answer;
             }
-            if !differs {
-                break;
+        }
+        for (run, file, headline) in &self.runs {
+            for at in run.entries.clone() {
+                let entry = &mut pool.entries[at];
+                entry.item = items[entry.item as usize].0;
+                pool.headlines.entry(entry.item).or_insert(*headline);
+                if self.lower.contains(&at) {
+                    pool.lower_is_better.insert((*file, entry.item, entry.variant));
+                }
             }
-            number = pool.item(task, &format!("{}#{copy}", sample.item));
         }
-        let item = &mut pool.items[number as usize];
-        overlay(&mut item.subset, &sample.subset);
-        if item.text.is_empty() {
-            item.text.clone_from(&sample.text);
-        }
-        item.choices = item.choices.or(sample.choices);
-        number
+        reruns::settle(self.runs.into_iter().map(|run| run.0).collect(), options, pool);
+        Ok(())
     }
 
-    /// Settles reruns, and says what was chosen and what looks wrong.
-    pub fn close(mut self, options: &ReadOptions, pool: &mut Pool) -> Result<()> {
-        self.report_metrics(options, pool)?;
-        self.report_mismatches(pool);
-        let mut superseded = vec![false; pool.entries.len()];
-        let (mut rerun, mut unlike) = (Vec::new(), Vec::new());
-        for ((task, model), runs) in self.runs.iter_mut().filter(|(_, runs)| runs.len() > 1) {
-            runs.sort_by(|a, b| a.stamp.cmp(&b.stamp));
-            if mark_superseded(runs, pool, &mut superseded) {
-                let alike = runs.iter().all(|run| run.settings == runs[0].settings);
-                if alike { &mut rerun } else { &mut unlike }.push(format!("{model} on {task}"));
+    /// Adds the runs that list only successes, each with a failure on every other item of its task.
+    fn add_waiting(
+        &mut self,
+        listed: &[Item],
+        options: &ReadOptions,
+        pool: &mut Pool,
+    ) -> Result<()> {
+        let waiting = std::mem::take(&mut self.waiting);
+        // Each part's subsets, by id.
+        let mut all: BTreeMap<(String, String), BTreeMap<String, String>> = BTreeMap::new();
+        for (Scored { run, .. }, _) in &waiting {
+            let samples = run.samples.iter().chain(self.questions.of_part(&run.task, &run.part));
+            let known = all.entry((run.task.clone(), run.part.clone())).or_default();
+            known.extend(samples.map(|sample| (sample.item.clone(), sample.subset.clone())));
+        }
+        let is_alone = all.len() == 1;
+        for ((task, _), known) in &mut all {
+            let own = listed.iter().filter(|item| {
+                is_alone && !item.id.is_empty() && [task, ""].contains(&&*item.benchmark)
+            });
+            if own.map(|item| _ = known.entry(item.id.clone()).or_default()).count() == 0 {
+                pool.warn(format!(
+                    "some results of {task} list only what was resolved, so they were failed on the \
+                     rest of the {} that any run names. Those that no run names are absent, which \
+                     raises the means; --items can list them all",
+                    count(known.len(), "instance")
+                ));
             }
         }
-        let rule = if options.duplicates == Some(Duplicates::Repeats) {
-            "every run was kept as a repeat"
-        } else {
-            pool.remove(&superseded);
-            "each item is from the latest run that scored it; --duplicates repeats keeps them all"
-        };
-        if !rerun.is_empty() {
-            pool.note(format!("found reruns of {}: {rule}", list(&rerun, 4)));
+        for (mut scored, input) in waiting {
+            let run = &mut scored.run;
+            let mut rest = all[&(run.task.clone(), run.part.clone())].clone();
+            run.samples.iter().for_each(|sample| drop(rest.remove(&sample.item)));
+            run.samples.extend(rest.into_iter().map(|(item, subset)| Sample {
+                item,
+                subset,
+                ..Sample::default()
+            }));
+            scored.scores.resize(run.samples.len(), (0.0, false));
+            pool.begin(&input);
+            self.add(scored, options, pool)?;
         }
-        if !unlike.is_empty() {
-            pool.warn(format!(
-                "found reruns with different settings of {}: {rule}",
-                list(&unlike, 4)
+        Ok(())
+    }
+
+    fn report_rules(&self, listed: &[Item], options: &ReadOptions, pool: &mut Pool) {
+        if self.withdrawn > 0 {
+            let n = count(self.withdrawn, "response");
+            pool.note(format!("the harness marks {n} as invalid or withdrawn: missing, not wrong"));
+        }
+        if self.failed > 0 {
+            pool.note(format!(
+                "{} errored, and counted as failures, as on the leaderboard; --errors missing leaves them out",
+                count(self.failed, "trial")
             ));
         }
-        Ok(())
+        let is_stated = |task: &str| {
+            options.constructs.iter().any(|pair| Pattern::new(&pair.0).matches(task))
+                || listed.iter().any(|item| {
+                    !item.construct.is_empty() && [task, ""].contains(&&*item.benchmark)
+                })
+        };
+        let open = self.constructs.iter().filter(|(task, _)| !is_stated(task));
+        let flags: Vec<String> =
+            open.map(|(task, name)| format!("--construct '{task}={name}'")).collect();
+        if !flags.is_empty() {
+            pool.note(format!(
+                "to state what known tasks claim to measure, pass {}",
+                flags.join(" ")
+            ));
+        }
     }
 
     fn report_metrics(&self, options: &ReadOptions, pool: &mut Pool) -> Result<()> {
@@ -167,42 +220,4 @@ impl Ledger {
         }
         Ok(())
     }
-
-    fn report_mismatches(&self, pool: &mut Pool) {
-        for ((task, differs), Mismatch { ids, example: (id, first, second) }) in &self.mismatches {
-            let (ids, first, second) =
-                (count(ids.len(), "id"), pool.file(*first), pool.file(*second));
-            let place = format!("{ids} of {task}, such as {id:?} in {first} and {second}");
-            pool.warn(if *differs {
-                format!(
-                    "the logs give different questions to {place}; they were not joined, and the \
-                     later ones end in #2, #3...; --trust-ids joins them anyway"
-                )
-            } else {
-                format!(
-                    "the logs give the same question but different options, keys or other data to \
-                     {place}; they were joined"
-                )
-            });
-        }
-    }
-}
-
-/// Marks the entries for which another of `runs`, oldest first, is a later or a scored one, and says
-/// whether there are any. Runs that share no item are shards, not reruns.
-fn mark_superseded(runs: &[Entered], pool: &Pool, superseded: &mut [bool]) -> bool {
-    let entries =
-        || (0..).zip(runs).flat_map(|(k, run)| run.entries.clone().map(move |at| (k, at)));
-    let mut best: FxHashMap<(u32, u32), (bool, u32)> = FxHashMap::default();
-    for (run, at) in entries() {
-        let entry = &pool.entries[at];
-        let known = best.entry((entry.item, entry.variant)).or_default();
-        *known = (!entry.score.is_nan(), run).max(*known);
-    }
-    let mut any = false;
-    for (run, at) in entries() {
-        superseded[at] = best[&(pool.entries[at].item, pool.entries[at].variant)].1 != run;
-        any |= superseded[at];
-    }
-    any
 }

@@ -2,11 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+
 use super::{Harness, Log, Run, Sample, metrics, root, without_stamp};
 use crate::error::Result;
 use crate::read::file::format::Format;
-use crate::read::file::json::Document;
-use crate::read::file::{Columnar, Values, parquet::Parquet};
+use crate::read::file::json::{Document, Json};
+use crate::read::file::{
+    Columnar, Values,
+    parquet::{Lists, Parquet},
+};
 use crate::read::{Input, Limits};
 
 /// The most bytes of metadata that a details file can plausibly have. Looking for its columns in
@@ -48,16 +53,41 @@ impl Harness for Lighteval {
                 .unwrap_or(stem.clone()),
             task: name.strip_prefix("details_").unwrap_or(name).into(),
             stamp: stamp.into(),
+            harness: "lighteval",
             ..Run::default()
         };
         for (group, rows) in file.groups().into_iter().enumerate().filter(|group| group.1 > 0) {
             log.step()?;
             // The file's name may have lost the characters that Windows forbids.
-            let task = file.nested(group, &["doc", "task_name"], false)?.text(0);
+            let task = file.nested(group, &["doc", "task_name"], Lists::Unread)?.text(0);
             if task.contains('|') {
                 run.task = task;
             }
             run.samples.extend(samples(&file, group, rows, log)?);
+        }
+        run.samples =
+            if file.members("doc").is_empty() { named(run.samples) } else { merged(run.samples) };
+        let (general, config) =
+            (results.get("config_general"), results.get("config_tasks").object());
+        run.settings.extend("", general.get("model_config"));
+        for name in ["model_sha", "model_dtype"] {
+            run.settings.set(name, &general.get(name).text());
+        }
+        // Older versions list a task without its number of shots.
+        let own = config
+            .0
+            .iter()
+            .filter(|(name, _)| run.task == *name || run.task.starts_with(&format!("{name}|")));
+        for metric in
+            own.flat_map(|task| [task.1.get("metrics"), task.1.get("metric")]).flat_map(Json::array)
+        {
+            let directions = match metric.get("higher_is_better") {
+                each if each.is_object() => each.object().0,
+                one => vec![(metric.get("metric_name").text(), one)],
+            };
+            run.directions.extend(
+                directions.into_iter().map(|(name, higher)| (name, higher.raw() == "false")),
+            );
         }
         run.metric_order =
             results.get("results").get(&run.task).object().keys().map(String::from).collect();
@@ -77,16 +107,18 @@ fn locate(path: &Path, stamp: &str) -> Option<(String, PathBuf)> {
 }
 
 fn samples(file: &Parquet, group: usize, rows: usize, log: &Log) -> Result<Vec<Sample>> {
-    let column = |path: &[&str]| file.nested(group, path, true);
+    let column = |path: &[&str]| file.nested(group, path, Lists::First);
     let recent = !file.members("doc").is_empty();
     let scores_at = if recent { "metric" } else { "metrics" };
     let named = file
         .members(scores_at)
         .into_iter()
-        .map(|name| Ok((file.nested(group, &[scores_at, &name], false)?, name)));
+        .map(|name| Ok((file.nested(group, &[scores_at, &name], Lists::Unread)?, name)));
     let named: Vec<(Values, String)> = named.collect::<Result<_>>()?;
     let (ids, written) = (column(&["doc", "id"])?, column(&[scores_at])?);
     let questions = column(if recent { &["doc", "query"] } else { &["example"] })?;
+    let options =
+        file.nested(group, if recent { &["doc", "choices"] } else { &["choices"] }, Lists::Joined)?;
     let answers = [
         column(&["doc", "specific", "extracted_predictions"])?,
         column(&["model_response", "text_post_processed"])?,
@@ -100,6 +132,10 @@ fn samples(file: &Parquet, group: usize, rows: usize, log: &Log) -> Result<Vec<S
         sample.item = Some(ids.text(row))
             .filter(|id| !id.is_empty())
             .unwrap_or_else(|| format!("{:016x}", sample.question));
+        let options = options.text(row);
+        let options: Vec<String> =
+            options.split('\0').filter(|o| !o.is_empty()).map(String::from).collect();
+        sample = sample.along_with(&options);
         sample.scores = match &named[..] {
             [] => from_python(&written.text(row), log)?,
             named => {
@@ -108,20 +144,45 @@ fn samples(file: &Parquet, group: usize, rows: usize, log: &Log) -> Result<Vec<S
         };
         Ok(sample)
     };
-    let mut samples: Vec<Sample> = (0..rows).map(sample).collect::<Result<_>>()?;
-    if !recent {
-        number_twins(&mut samples);
-    }
-    Ok(samples)
+    (0..rows).map(sample).collect()
 }
 
-/// Old logs have no ids, so a question that a data set holds twice counts as a repeat.
-fn number_twins(samples: &mut [Sample]) {
-    let mut seen = rustc_hash::FxHashMap::<u64, usize>::default();
-    for sample in samples {
+/// Old logs have no ids, and an item is named by its query. Where that does not tell items apart,
+/// all are named by the whole question; one that a data set holds twice counts as a repeat.
+fn named(mut samples: Vec<Sample>) -> Vec<Sample> {
+    let mut questions = FxHashMap::default();
+    let shared =
+        samples.iter().any(|s| *questions.entry(&s.item).or_insert(s.question) != s.question);
+    let mut seen = FxHashMap::<u64, usize>::default();
+    for sample in &mut samples {
+        if shared {
+            sample.item = format!("{:016x}", sample.question);
+        }
         let times = seen.entry(sample.question).and_modify(|times| *times += 1).or_insert(1);
         sample.repeat = if *times > 1 { times.to_string() } else { String::new() };
     }
+    samples
+}
+
+/// A document has a row for each way of sampling, each with its own metrics. A row that scores a
+/// metric again is a repeat.
+fn merged(rows: Vec<Sample>) -> Vec<Sample> {
+    let (mut samples, mut seen) = (Vec::<Sample>::new(), FxHashMap::<_, Vec<usize>>::default());
+    for mut row in rows {
+        row.scores.retain(|own| !own.1.is_some_and(f64::is_nan));
+        let earlier = seen.entry((row.item.clone(), row.question)).or_default();
+        let lacks = |&&at: &&usize| {
+            !samples[at].scores.iter().any(|own| row.scores.iter().any(|new| new.0 == own.0))
+        };
+        if let Some(&at) = earlier.iter().find(lacks) {
+            samples[at].scores.extend(row.scores);
+        } else {
+            earlier.push(samples.len());
+            row.repeat = if earlier.len() > 1 { earlier.len().to_string() } else { String::new() };
+            samples.push(row);
+        }
+    }
+    samples
 }
 
 /// Metrics as versions up to 0.7 wrote them: `{'acc': 1}`.

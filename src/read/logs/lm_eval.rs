@@ -1,9 +1,10 @@
-//! lm-evaluation-harness: the files of `--log_samples`, and the results file beside them.
+//! lm-evaluation-harness and lmms-eval: the files of `--log_samples`, and the results file beside them.
 
 use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
+use super::settings::{SHOTS, Settings, VERSION};
 use super::{Harness, Log, Run, Sample, choices, root, texts, without_stamp};
 use crate::error::Result;
 use crate::read::file::format::Format;
@@ -16,13 +17,20 @@ use crate::words::thousands;
 #[rustfmt::skip]
 const FIXED: &[&str] = &[
     "doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics",
-    "doc_hash", "prompt_hash", "target_hash",
+    "doc_hash", "prompt_hash", "target_hash", "input", "input_media", "token_counts",
 ];
 /// Where data sets keep the question.
 #[rustfmt::skip]
 const QUESTION: &[&str] = &[
     "question", "Question", "problem", "query", "prompt", "input", "instruction", "goal",
     "sentence", "text",
+];
+/// Where they keep the options, and what else belongs to the question.
+const OPTIONS: [&str; 3] = ["choices", "options", "endings"];
+#[rustfmt::skip]
+const CONTEXT: &[&str] = &[
+    "passage", "context", "ctx", "story", "article", "support", "premise", "hypothesis", "sentence1",
+    "sentence2", "option1", "option2", "sol1", "sol2", "sent_more", "sent_less",
 ];
 /// The model arguments that can name the model, in the harness's own order.
 const MODEL_ARGUMENTS: [&str; 6] = ["peft", "delta", "pretrained", "model", "path", "engine"];
@@ -44,8 +52,14 @@ impl Harness for LmEval {
 
     fn read(&self, log: &mut Log) -> Result<Vec<Run>> {
         let stem = log.input.stem();
-        let (name, stamp) = without_stamp(&stem);
-        let document = log.document(results_file(log, name, stamp))?;
+        // lmms-eval puts the time first.
+        let leading = stem
+            .find("_samples_")
+            .filter(|&at| stem[..at].bytes().all(|b| b.is_ascii_digit() || b"_-T.".contains(&b)));
+        let (name, stamp) =
+            leading.map_or_else(|| without_stamp(&stem), |at| (&stem[at + 1..], &stem[..at]));
+        let beside = log.beside(&format!("{stamp}_results.json"));
+        let document = log.document(beside.or_else(|| results_file(log, name, stamp)))?;
         let results = root(&document);
         let (arguments, task) = split_name(name, &results);
         let (config, totals) = (results.get("configs").get(task), results.get("results").get(task));
@@ -53,9 +67,8 @@ impl Harness for LmEval {
             model: model(&results, arguments).or_else(|| log.folder_name()).unwrap_or(stem.clone()),
             task: task.into(),
             stamp: stamp.into(),
-            settings: [results.get("config").get("model_args"), results.get("n-shot").get(task)]
-                .map(Json::raw)
-                .concat(),
+            harness: "lm-eval",
+            settings: settings(&results, task),
             metric_order: config
                 .get("metric_list")
                 .array()
@@ -64,14 +77,37 @@ impl Harness for LmEval {
                 .collect(),
             ..Run::default()
         };
-        let directions = results.get("higher_is_better").get(task).object().0.into_iter();
-        run.lower_is_better = directions.filter(|d| d.1.raw() == "false").map(|d| d.0).collect();
+        let listed = config.get("metric_list").array().into_iter();
+        let listed =
+            listed.map(|metric| (metric.get("metric").text(), metric.get("higher_is_better")));
+        let directions =
+            results.get("higher_is_better").get(task).object().0.into_iter().chain(listed);
+        run.directions =
+            directions.filter(|d| !d.1.is_null()).map(|d| (d.0, d.1.raw() == "false")).collect();
         let filters = filters(config, totals);
         run.headline_variant = filters.first().cloned();
         read_samples(log, &filters, &mut run)?;
         warn_if_incomplete(&results, log.input, &mut run);
         Ok(vec![run])
     }
+}
+
+fn settings(results: &Object, task: &str) -> Settings {
+    let (mut settings, config) = (Settings::default(), results.get("config").object());
+    settings.extend("", config.get("model_args"));
+    settings.extend("", results.get("configs").get(task).get("generation_kwargs"));
+    settings.extend("", config.get("gen_kwargs"));
+    settings.set("backend", &config.text("model"));
+    for name in ["system_instruction", "chat_template"] {
+        settings.set(name, &results.text(name));
+    }
+    settings.set(
+        "fewshot_as_multiturn",
+        results.text("fewshot_as_multiturn").trim_end_matches("false"),
+    );
+    settings.set(SHOTS, &results.get("n-shot").get(task).text());
+    settings.set(VERSION, results.get("versions").get(task).text().trim_end_matches("Yaml"));
+    settings
 }
 
 /// The results of the same run, which share its time whatever they are called.
@@ -152,9 +188,13 @@ fn read_samples(log: &Log, filters: &[String], run: &mut Run) -> Result<()> {
             let unknown = || if *seen == 1 { "none".into() } else { format!("filter-{seen}") };
             variant = filters.get(*seen - 1).cloned().unwrap_or_else(unknown);
         }
-        let responses = record.get("filtered_resps").array();
+        let filtered = record.get("filtered_resps");
+        let responses = if filtered.is_string() { vec![filtered] } else { filtered.array() };
         let mut sample = Sample { item, variant, scores: scores(record), ..question(record) };
         if let Some(best) = likeliest(&responses) {
+            let options = Some(options(&record.get("doc").object()))
+                .filter(|all| all.len() == responses.len());
+            sample = sample.picks(&options.unwrap_or_default(), &[best]);
             (sample.prediction, sample.choices) = (best.to_string(), choices(responses.len()));
             run.predictions_for = Some("acc");
         } else if let [response] = responses[..]
@@ -174,9 +214,30 @@ fn scores(record: &Object) -> Vec<(String, Option<f64>)> {
     };
     names
         .into_iter()
-        .map(|name| (record.get(&name).number(), name))
+        .map(|name| (number(record.get(&name)), name))
         .map(|(s, name)| (name, s))
         .collect()
+}
+
+/// A score, which lmms-eval's tasks often wrap in an object.
+fn number(value: Json) -> Option<f64> {
+    let Some(inner) = Some(value.object()).filter(|_| value.is_object()) else {
+        return value.number();
+    };
+    let stated = ["score", "correct", "is_correct"]
+        .map(|key| inner.get(key))
+        .into_iter()
+        .find(|v| !v.is_null());
+    // MMMU and its relatives keep the two letters.
+    let (picked, key) = (inner.get("parsed_pred").first().text(), inner.text("answer"));
+    let is_choice = inner.text("question_type") == "multiple-choice" && !key.is_empty();
+    stated.map_or(is_choice.then(|| f64::from(picked == key)), Json::number)
+}
+
+fn options(doc: &Object) -> Vec<String> {
+    let listed =
+        OPTIONS.iter().map(|key| doc.get(key)).find(|value| !value.is_null()).unwrap_or_default();
+    texts(if listed.is_object() { listed.get("text") } else { listed })
 }
 
 fn question(record: &Object) -> Sample {
@@ -185,7 +246,14 @@ fn question(record: &Object) -> Sample {
     let strings = doc.0.iter().map(|member| member.1).filter(|value| value.is_string());
     let text = named.or_else(|| strings.max_by_key(|value| value.raw().len())).unwrap_or_default();
     let content = if hash.is_null() { 0 } else { name_key(hash.raw()) };
+    if doc.0.is_empty() {
+        // lmms-eval keeps only the prompt, which has each model's own wording around the question.
+        return Sample { question: content, ..Sample::default() }.shows(&record.text("input"));
+    }
+    let context: Vec<String> =
+        CONTEXT.iter().map(|key| doc.text(key)).filter(|text| !text.is_empty()).collect();
     let sample = Sample { content, ..Sample::default() }.asks(&text.text());
+    let sample = sample.along_with(&context).along_with(&options(&doc));
     Sample { question: if sample.question == 0 { content } else { sample.question }, ..sample }
 }
 

@@ -1,7 +1,8 @@
 //! Which of a run's metrics is the score.
 
-use super::{Run, Sample};
-use crate::data::pattern::{Pattern, chosen};
+use super::run::{Run, Sample};
+use super::tasks::Known;
+use crate::data::pattern::chosen;
 use crate::error::Result;
 use crate::read::score::Codes;
 use crate::read::{Input, ReadOptions};
@@ -23,7 +24,10 @@ const BOOKKEEPING: &[&str] = &[
 /// A run with one score per sample.
 pub(in crate::read) struct Scored {
     pub(super) run: Run,
-    pub(super) scores: Vec<f64>,
+    /// Each sample's score, and whether lower is better on it.
+    pub(super) scores: Vec<(f64, bool)>,
+    /// What the task is known to claim to measure.
+    pub(super) construct: Option<&'static str>,
     /// The metric of each variant.
     pub(super) metrics: Vec<(String, String)>,
 }
@@ -34,10 +38,11 @@ pub(super) fn choose(
     input: &Input,
     options: &ReadOptions,
 ) -> Result<std::result::Result<Scored, String>> {
+    let known = Known::of(run.harness, &run.task);
     let mut variants: Vec<Offer> = Vec::new();
     for sample in &run.samples {
-        let known = variants.iter().position(|offer| offer.variant == sample.variant);
-        let at = known.unwrap_or_else(|| {
+        let seen = variants.iter().position(|offer| offer.variant == sample.variant);
+        let at = seen.unwrap_or_else(|| {
             variants.push(Offer { variant: sample.variant.clone(), ..Offer::default() });
             variants.len() - 1
         });
@@ -66,33 +71,45 @@ pub(super) fn choose(
     }
     let metric = |offer: &Offer| match wanted {
         Some(name) => offer.numeric.iter().find(|own| *own == name).cloned(),
-        None => offer.headline(&run),
+        None => offer.headline(&run, &known),
     };
     let metrics: Vec<(String, String)> =
         variants.iter().filter_map(|offer| Some((offer.variant.clone(), metric(offer)?))).collect();
+    if metrics.is_empty()
+        && run.errors_fail
+        && variants.first().is_some_and(|own| own.other.is_empty())
+    {
+        // A file may hold one trial, and that one errored.
+        let scores = vec![(f64::NAN, false); run.samples.len()];
+        return Ok(Ok(Scored { run, scores, metrics, construct: None }));
+    }
     if metrics.is_empty() {
         return Ok(Err(why_unscored(&run, &variants)));
     }
     if wanted.is_some() {
         run.samples.retain(|sample| metrics.iter().any(|pair| pair.0 == sample.variant));
     }
-    let codes = Codes::new(&options.missing);
-    warn_of_direction(&mut run, &metrics, options);
-    let scores = run
-        .samples
-        .iter_mut()
-        .map(|s| take_score(s, &metrics, run.predictions_for))
-        .map(|s| if codes.has(s) { f64::NAN } else { s })
-        .collect();
-    Ok(Ok(Scored { run, scores, metrics }))
+    if run.declared_metric.is_none() {
+        let led = known.metrics().find_map(|name| metrics.iter().find(|pair| pair.1 == name));
+        let stated = metrics.iter().find(|pair| Some(&pair.0) == run.headline_variant.as_ref());
+        let lead = led.filter(|led| stated.is_none_or(|stated| stated.1 != led.1));
+        run.headline_variant = lead.map(|pair| pair.0.clone()).or(run.headline_variant);
+    }
+    warn_of_words(&mut run, &metrics, input);
+    let (codes, mut samples) = (Codes::new(&options.missing), std::mem::take(&mut run.samples));
+    let score = |sample: &mut Sample| {
+        let metric =
+            metrics.iter().find(|pair| pair.0 == sample.variant).map_or("", |pair| &pair.1);
+        let score = take_score(sample, metric, run.predictions_for);
+        let lower = known.is_lower(&sample.subset, metric, run.is_lower(metric));
+        (if codes.has(score) { f64::NAN } else { score }, lower)
+    };
+    let scores = samples.iter_mut().map(score).collect();
+    Ok(Ok(Scored { run: Run { samples, ..run }, scores, metrics, construct: known.construct() }))
 }
 
-fn take_score(
-    sample: &mut Sample,
-    metrics: &[(String, String)],
-    predictions_for: Option<&str>,
-) -> f64 {
-    let metric = metrics.iter().find(|pair| pair.0 == sample.variant).map(|pair| pair.1.as_str());
+fn take_score(sample: &mut Sample, metric: &str, predictions_for: Option<&str>) -> f64 {
+    let metric = Some(metric);
     if predictions_for.is_some() && predictions_for != metric {
         sample.prediction.clear();
     }
@@ -104,13 +121,22 @@ fn take_score(
         .unwrap_or(f64::NAN)
 }
 
-fn warn_of_direction(run: &mut Run, metrics: &[(String, String)], options: &ReadOptions) {
-    let reversed = options.reverse.iter().any(|pattern| Pattern::new(pattern).matches(&run.task));
-    if let Some((_, name)) =
-        metrics.iter().find(|pair| !reversed && run.lower_is_better.contains(&pair.1))
-    {
-        let task = &run.task;
-        run.warnings.push(format!("lower is better on {name} of {task}; pass --reverse '{task}'"));
+/// What is said of grades that Inspect does not know either.
+const WORDS: &str = "neither numbers nor C, P, I, N, yes or no; they are missing here, where Inspect counts them as 0";
+
+fn warn_of_words(run: &mut Run, metrics: &[(String, String)], input: &Input) {
+    let is_odd = |sample: &&Sample| {
+        let is_chosen =
+            |name: &String| metrics.iter().any(|pair| pair.0 == sample.variant && pair.1 == *name);
+        sample.scores.iter().any(|own| own.1.is_none() && is_chosen(&own.0))
+    };
+    let odd: Vec<&Sample> = run.samples.iter().filter(is_odd).collect();
+    if let Some(Sample { item, .. }) = odd.first() {
+        let what = if run.harness == "inspect" { WORDS } else { "not numbers, and are missing" };
+        run.warnings.push(format!(
+            "{input}: {} of the values, such as that for sample {item:?}, are {what}",
+            odd.len()
+        ));
     }
 }
 
@@ -124,6 +150,9 @@ fn not_per_item(names: &[&String]) -> String {
 fn why_unscored(run: &Run, variants: &[Offer]) -> String {
     match variants.first() {
         None => "the log has no samples, so no scores".into(),
+        Some(offer) if !offer.other.is_empty() && run.harness == "inspect" => {
+            format!("{} has no per-item score: its values are {WORDS}", list(&offer.other, 4))
+        }
         Some(offer) if !offer.other.is_empty() => {
             not_per_item(&offer.other.iter().collect::<Vec<_>>())
         }
@@ -151,15 +180,17 @@ impl Offer {
     }
 
     /// Decided by names alone, so that every model of a task gets the same metric.
-    fn headline(&self, run: &Run) -> Option<String> {
+    fn headline(&self, run: &Run, known: &Known) -> Option<String> {
         let position =
             |names: &[String], name| names.iter().position(|own| own == name).unwrap_or(usize::MAX);
         let rank = |name| {
             (
+                run.declared_metric.as_ref() != Some(name),
+                known.metrics().position(|own| own == name).unwrap_or(usize::MAX),
                 position(&run.headline_metrics, name),
                 USUAL.iter().position(|usual| usual == name).unwrap_or(usize::MAX),
                 BOOKKEEPING.iter().any(|word| String::as_str(name).contains(word)),
-                run.lower_is_better.contains(name),
+                run.is_lower(name) == Some(true),
                 position(&run.metric_order, name),
             )
         };

@@ -1,6 +1,7 @@
 //! The logs of evaluation harnesses: one reader per harness, all giving the same [`Run`]s.
 
 mod every_eval;
+mod harbor;
 mod helm;
 mod inspect;
 mod ledger;
@@ -8,6 +9,16 @@ mod lighteval;
 mod lm_eval;
 mod metric;
 mod olmes;
+mod openai_evals;
+mod opencompass;
+mod promptfoo;
+mod questions;
+mod reruns;
+mod run;
+mod settings;
+mod swe_bench;
+mod tasks;
+mod terminal_bench;
 
 use std::path::{Path, PathBuf};
 
@@ -17,21 +28,23 @@ use super::{Input, Limits, ReadOptions};
 use crate::data::Source;
 use crate::error::Result;
 use crate::observer::Observer;
-use crate::stats::name_key;
 pub(super) use ledger::Ledger;
 use metric::Scored;
+use run::{Run, Sample};
 
-/// Text is cut to these many bytes, so that memory does not grow with the size of the logs.
-const TEXT_BYTES: usize = 2000;
-const PREDICTION_BYTES: usize = 200;
-
-const HARNESSES: [&dyn Harness; 6] = [
+const HARNESSES: [&dyn Harness; 12] = [
     &inspect::Inspect,
     &olmes::Olmes,
     &lm_eval::LmEval,
     &every_eval::EveryEval,
     &helm::Helm,
     &lighteval::Lighteval,
+    &swe_bench::SweBench,
+    &terminal_bench::TerminalBench,
+    &harbor::Harbor,
+    &promptfoo::Promptfoo,
+    &openai_evals::OpenAiEvals,
+    &opencompass::OpenCompass,
 ];
 
 pub(super) trait Harness: Sync {
@@ -58,66 +71,6 @@ pub(super) fn harness_of(
 /// Why a file that some harness writes is not worth reading, if it is one.
 pub(super) fn passed_over(input: &Input, format: &Format) -> Option<&'static str> {
     HARNESSES.iter().find_map(|harness| harness.passes_over(input, format))
-}
-
-/// One model on one task.
-#[derive(Default)]
-pub(super) struct Run {
-    model: String,
-    task: String,
-    /// When it was run, in a form that sorts by time.
-    stamp: String,
-    /// Settings that the model's name does not show, to tell whether reruns are alike.
-    settings: String,
-    samples: Vec<Sample>,
-    /// The metrics that the task itself puts first.
-    headline_metrics: Vec<String>,
-    /// The metrics in the order the harness reports them.
-    metric_order: Vec<String>,
-    lower_is_better: Vec<String>,
-    /// The variant to use unless the user chooses; that of the first sample if none has this name.
-    headline_variant: Option<String>,
-    /// The only metric that the predictions go with, if they do not go with all.
-    predictions_for: Option<&'static str>,
-    warnings: Vec<String>,
-}
-
-/// One response, under every metric.
-#[derive(Clone, Default)]
-struct Sample {
-    item: String,
-    subset: String,
-    variant: String,
-    repeat: String,
-    /// NaN where it was not scored, and `None` where the metric is not one number per item.
-    scores: Vec<(String, Option<f64>)>,
-    prediction: String,
-    text: String,
-    choices: Option<u32>,
-    /// Hashes of the question, and of all that the data set says about it; 0 if unknown.
-    question: u64,
-    content: u64,
-}
-
-impl Sample {
-    /// Keeps the text of the question, and knows the question by it.
-    fn asks(mut self, text: &str) -> Self {
-        self.question = if text.trim().is_empty() { 0 } else { name_key(text.trim()) };
-        self.text = shortened(text, TEXT_BYTES);
-        self
-    }
-
-    fn answers(mut self, prediction: &str) -> Self {
-        self.prediction = shortened(prediction, PREDICTION_BYTES);
-        self
-    }
-}
-
-fn shortened(text: &str, bytes: usize) -> String {
-    match text.trim() {
-        text if text.len() <= bytes => text.into(),
-        text => format!("{}…", &text[..text.floor_char_boundary(bytes)]),
-    }
 }
 
 /// The number of options of a multiple-choice question that has `n`.
@@ -174,13 +127,7 @@ impl Log<'_> {
     fn objects(&self, mut each: impl FnMut(&Object) -> Option<()>) -> Result<()> {
         let foreign =
             |line: u32| self.input.damaged(format!("record {line} is not like the first"));
-        if self.format.is_json_array() {
-            let document = Document::read(self.input, self.limits)?;
-            let mut elements = (1..).zip(document.root().array());
-            return elements
-                .try_for_each(|(at, element)| each(&element.object()).ok_or_else(|| foreign(at)));
-        }
-        let mut lines = Lines::open(self.input, self.limits)?;
+        let mut lines = Lines::of(self.input, self.format.is_json_array(), self.limits)?;
         while let Some((object, line)) = lines.next()? {
             each(&object).ok_or_else(|| foreign(line))?;
             if line.is_multiple_of(4096) {
@@ -200,7 +147,12 @@ impl Log<'_> {
 
     /// The folder's own name, which a relative path may not show.
     fn folder_name(&self) -> Option<String> {
-        Some(self.folder()?.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned())
+        self.above(0)
+    }
+
+    /// The name of the folder this many levels above the log's own.
+    fn above(&self, levels: usize) -> Option<String> {
+        folder_above(self.input, levels)
     }
 
     /// A file beside the log, compressed or not.
@@ -223,6 +175,16 @@ impl Log<'_> {
     fn document(&mut self, path: Option<PathBuf>) -> Result<Option<Document>> {
         path.map(|path| Document::read(&self.companion(path)?, self.limits)).transpose()
     }
+}
+
+fn folder_above(input: &Input, levels: usize) -> Option<String> {
+    let folder = std::path::absolute(input.on_disk()?).ok()?.parent()?.canonicalize().ok()?;
+    Some(folder.ancestors().nth(levels)?.file_name()?.to_string_lossy().into_owned())
+}
+
+/// Whether there is a file at this path from an input's folder.
+fn has_near(input: &Input, path: &str) -> bool {
+    input.on_disk().is_some_and(|own| own.with_file_name(path).is_file())
 }
 
 /// The root of a document that may be absent.

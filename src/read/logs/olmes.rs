@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::settings::{SHOTS, VERSION};
 use super::{Harness, Log, Run, Sample, choices, metrics, root};
 use crate::error::Result;
 use crate::read::file::format::Format;
@@ -44,10 +45,17 @@ impl Harness for Olmes {
                 .find(|t| !t.is_empty())
                 .unwrap_or(in_name.trim_matches('-').into()),
             stamp: about.text("current_date"),
-            settings: about.text("task_hash") + &about.text("model_hash"),
+            harness: "olmes",
             headline_metrics: vec![config.get("primary_metric").text(), "acc_raw".into()],
             ..Run::default()
         };
+        run.settings.extend("", about.get("model_config"));
+        run.settings.extend("", config.get("generation_kwargs"));
+        run.settings.extend("", config.get("context_kwargs"));
+        run.settings.set("use_chat_format", &config.get("use_chat_format").text());
+        run.settings.set(SHOTS, &config.get("num_shots").text());
+        run.settings.set(VERSION, &config.get("version").text());
+        let mut natives = Vec::new();
         let (questions, primary) = (questions(log, prefix)?, &run.headline_metrics[0]);
         let chosen = format!("predicted_index_{}", primary.trim_start_matches("acc_"));
         log.objects(|record| {
@@ -60,9 +68,23 @@ impl Harness for Olmes {
             let sample = questions.get(&item).cloned().unwrap_or_default();
             let choices = choices(outputs.len()).filter(|_| !index.is_null());
             let sample = sample.answers(&if index.is_null() { extracted } else { index }.text());
+            natives.push(record.text("native_id"));
             run.samples.push(Sample { item, scores: metrics(scores), choices, ..sample });
             Some(())
         })?;
+        // `doc_id` only counts the documents that were drawn. A native id may be absent, or shared by
+        // the questions on one passage, which then keep their order.
+        let mut uses: FxHashMap<&str, usize> = FxHashMap::default();
+        if natives.iter().all(|id| !id.is_empty())
+            && natives.iter().any(|id| *id != natives[0] || natives.len() == 1)
+        {
+            for (sample, id) in run.samples.iter_mut().zip(&natives) {
+                sample.item = match *uses.entry(id).and_modify(|n| *n += 1).or_insert(1) {
+                    1 => id.clone(),
+                    copy => format!("{id}#{copy}"),
+                };
+            }
+        }
         Ok(vec![run])
     }
 }

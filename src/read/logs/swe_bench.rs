@@ -1,0 +1,127 @@
+//! SWE-bench: the harness's reports, and the results of a submission to the leaderboard.
+
+use std::collections::BTreeMap;
+
+use super::{Harness, Log, Run, Sample, has_near, texts};
+use crate::error::Result;
+use crate::read::file::format::Format;
+use crate::read::file::json::{Document, Object};
+use crate::read::{Input, Limits};
+
+/// The lists of ids, and the score that each means. A later one overrules an earlier one.
+const LISTS: [(&str, f64); 11] = [
+    ("generated", 0.0),
+    ("no_generation", 0.0),
+    ("submitted_ids", 0.0),
+    ("unresolved_ids", 0.0),
+    ("empty_patch_ids", 0.0),
+    ("no_logs", f64::NAN),
+    ("incomplete_ids", f64::NAN),
+    ("error_ids", f64::NAN),
+    ("infra_failure_ids", f64::NAN),
+    ("resolved", 1.0),
+    ("resolved_ids", 1.0),
+];
+
+pub(super) struct SweBench;
+
+impl Harness for SweBench {
+    fn recognises(&self, input: &Input, format: &Format, _: &Limits) -> bool {
+        let Format::Json(json) = format else { return false };
+        let by_instance = ["report.json", "per_instance_details.json"]
+            .contains(&&*input.file_name())
+            && json.keys.first().is_some_and(|id| id.contains("__"));
+        let listed = ["no_generation", "no_logs", "resolved_ids", "resolved_instances"];
+        !json.array
+            && (by_instance || listed.iter().any(|key| json.has(key)) || json.keys == ["resolved"])
+    }
+
+    fn passes_over(&self, input: &Input, _: &Format) -> Option<&'static str> {
+        let is_detail = match &*input.file_name() {
+            "report.json" => has_near(input, "../../results/results.json"),
+            "results.json" => has_near(input, "../per_instance_details.json"),
+            _ => false,
+        };
+        is_detail.then_some("another file of this SWE-bench submission holds the same results")
+    }
+
+    fn read(&self, log: &mut Log) -> Result<Vec<Run>> {
+        let document = Document::read(log.input, log.limits)?;
+        let (root, mut scores) = (document.root().object(), BTreeMap::new());
+        for (list, score) in LISTS {
+            scores.extend(texts(root.get(list)).into_iter().map(|id| (id, score)));
+        }
+        for (id, report) in root.0.iter().filter(|member| member.0.contains("__")) {
+            let broke = report.get("infra_failure").raw() == "true";
+            scores.insert(
+                id.clone(),
+                report.get("resolved").number().filter(|_| !broke).unwrap_or(f64::NAN),
+            );
+        }
+        let sample = |(id, score): (String, f64)| {
+            let repository = id.rsplit_once('-').map_or("", |parts| parts.0).replace("__", "/");
+            Sample { subset: repository, ..Sample::scored(&id, "resolved", score) }
+        };
+        Ok(vec![Run {
+            task: "swe-bench".into(),
+            samples: scores.into_iter().map(sample).collect(),
+            successes_only: root.get("resolved").is_array(),
+            errors_fail: true,
+            trials: false,
+            ..system(log, &root)?
+        }])
+    }
+}
+
+/// Who was run, which only the names of the file and its folders say.
+fn system(log: &mut Log, root: &Object) -> Result<Run> {
+    let (stem, above) = (log.input.stem(), |levels| log.above(levels).unwrap_or_default());
+    let (model, run_id) = match &*stem {
+        "results" if above(0) == "results" => return submission(log, 1),
+        "results" | "per_instance_details" if root.get("resolved_ids").is_null() => {
+            return submission(log, 0);
+        }
+        "report" if above(1) == "logs" => return submission(log, 2),
+        // RUN/MODEL/INSTANCE/report.json, or RUN/MODEL/report.json for a summary.
+        "report" | "results" if !root.get("resolved_ids").is_null() => (above(0), String::new()),
+        "report" => (above(1), above(2)),
+        _ => stem
+            .rsplit_once('.')
+            .map_or((stem.clone(), String::new()), |(m, r)| (m.into(), r.into())),
+    };
+    let model = if model.is_empty() { stem } else { model.replace("__", "/") };
+    let mut run = Run { model, stamp: run_id, ..Run::default() };
+    // A run's id is all that records its scaffold or its prompt.
+    run.settings.set("run_id", &run.stamp);
+    Ok(run)
+}
+
+/// A submission, `SPLIT/DATE_SCAFFOLD_MODEL`, this many folders up.
+fn submission(log: &mut Log, levels: usize) -> Result<Run> {
+    let name = log.above(levels).unwrap_or_else(|| log.input.stem());
+    let mut metadata = String::new();
+    if let Some(path) = ["metadata.yaml", "metadata.yml"]
+        .iter()
+        .find_map(|file| log.beside(&("../".repeat(levels) + file)))
+    {
+        metadata = String::from_utf8_lossy(&log.companion(path)?.whole(log.limits)?).into();
+    }
+    let mut parts = name.splitn(3, '_');
+    let dated = parts.next().is_some_and(|date| date.len() == 8 && date.parse::<u32>().is_ok());
+    let mut part =
+        |key| stated(&metadata, key).or(parts.next().filter(|_| dated)).unwrap_or_default();
+    let facts = Run::of_agent(part("agent"), part("model")).facts;
+    let part = log.above(levels + 1).unwrap_or_default().replace("bash-only", "verified");
+    Ok(Run { model: name, facts, part, ..Run::default() })
+}
+
+/// The value of a key in a submission's metadata, or the first element of its list.
+fn stated<'a>(metadata: &'a str, key: &str) -> Option<&'a str> {
+    let mut lines = metadata.lines().map(str::trim);
+    let value = match lines.find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?.trim() {
+        "" => lines.next()?.strip_prefix('-')?,
+        value => value,
+    };
+    Some(value.trim_matches([' ', '"', '\'', '[', ']']))
+        .filter(|value| !["", "null"].contains(value))
+}
