@@ -169,5 +169,7 @@ fn terminal_bench_runs_give_their_stated_accuracy() {
         let stated = format!(" {}", sandbox.json(path)["accuracy"]);
         assert_eq!(means(&import(&sandbox, &[path]).0, &[]), [stated]);
     }
-    assert_eq!(case("logs/terminal-bench", &[]).0.len(), 320);
+    let rows = case("logs/terminal-bench", &[]).0;
+    assert_eq!((rows.len(), rows[0].text("benchmark")), (320, "terminal-bench-core"));
+    assert!(rows[0].text("model").ends_with("(openhands)"));
 }

@@ -32,7 +32,9 @@ impl Harness for SweBench {
             .contains(&&*input.file_name())
             && json.keys.first().is_some_and(|id| id.contains("__"));
         let listed = ["no_generation", "no_logs", "resolved_ids", "resolved_instances"];
+        // Terminal-Bench has `resolved_ids` too, after its list of trials.
         !json.array
+            && !json.has("results")
             && (by_instance || listed.iter().any(|key| json.has(key)) || json.keys == ["resolved"])
     }
 
