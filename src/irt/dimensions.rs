@@ -23,6 +23,10 @@ const DIMINISHED: f64 = 0.003;
 /// sweep and cell.
 const ROUGHNESS: (f64, f64) = (0.1, 4e-4);
 
+/// Under this many cells a step's gain is noisy and a trial is cheap. So no trial is rough, and it takes
+/// two steps without promise to end the search.
+const SMALL_SUITE: usize = 300_000;
+
 /// The most dimensions that are tried unasked.
 pub(super) const MOST_TRIED: usize = LADDER[LADDER.len() - 1];
 
@@ -37,10 +41,12 @@ pub(super) fn by_held_out_loss(
 ) -> Result<(usize, Vec<Evidence>)> {
     let mut evidence = Vec::new();
     let mut best: Option<(usize, Losses)> = None;
-    let constructs = suite.items.constructs().len();
+    let (constructs, small) =
+        (suite.items.constructs().len(), suite.matrix.observed() < SMALL_SUITE);
+    let mut chances = if small { 2 } else { 1 };
     for dims in LADDER.into_iter().filter(|&dims| dims <= most) {
         let last = evidence.last().and_then(|row: &Evidence| row.gain).unwrap_or(0.0);
-        let tolerance = (ROUGHNESS.0 * last).min(ROUGHNESS.1);
+        let tolerance = if small { 0.0 } else { (ROUGHNESS.0 * last).min(ROUGHNESS.1) };
         let trial = estimator.rough_trial(dims, holdout, tolerance, observer)?;
         let losses = holdout.losses(suite, models, &trial);
         let gain = best.as_ref().map(|(_, before)| losses.gain_over(before));
@@ -69,7 +75,8 @@ pub(super) fn by_held_out_loss(
         if clear {
             best = Some((dims, losses));
         }
-        if !promising {
+        chances -= usize::from(!promising);
+        if chances == 0 {
             break;
         }
     }
