@@ -1,4 +1,4 @@
-"""Fixtures that run the binary named by MIRTLE, and open its reports in Chromium."""
+"""Fixtures that run the binary named by MIRTLE, and open its reports in a browser."""
 
 import os
 import shutil
@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from firefox import Firefox
 from playwright.sync_api import sync_playwright
 
 
@@ -44,7 +45,7 @@ def show(browser):
     context.set_default_timeout(10_000)
     trouble = []
 
-    def open_report(folder, width=1366):
+    def open_report(folder, width=1366, view=""):
         url = (folder / "report.html").as_uri()
         page = context.new_page()
         page.set_viewport_size({"width": width, "height": 800})
@@ -54,11 +55,34 @@ def show(browser):
             "dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss())
         )
         page.on(
-            "request", lambda request: request.url == url or trouble.append(request.url)
+            "request",
+            lambda request: request.url.startswith(url) or trouble.append(request.url),
         )
-        page.goto(url)
+        page.goto(url + view)
         return page
 
     yield open_report
     context.close()
     assert trouble == []
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    page = Firefox(tmp_path_factory.mktemp("firefox"))
+    yield page
+    page.close()
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def visit(request):
+    """Opens a folder's report in each browser."""
+    if request.param == "chromium":
+        return request.getfixturevalue("show")
+
+    def open_report(folder):
+        page = request.getfixturevalue("firefox")
+        page.goto("about:blank")
+        page.goto((folder / "report.html").as_uri())
+        return page
+
+    return open_report

@@ -2,6 +2,8 @@
 
 import csv
 
+from firefox import Firefox
+
 
 def read(path):
     with open(path, newline="", encoding="utf-8") as file:
@@ -16,8 +18,21 @@ def write(path, rows):
     return path
 
 
+def download(page, button):
+    """The file that a button gives."""
+    if isinstance(page, Firefox):
+        return page.download(button)
+    with page.expect_download() as event:
+        page.click(button)
+    return event.value.path()
+
+
 def downloaded(page):
     """The rows that the explorer's download button gives."""
-    with page.expect_download() as download:
-        page.click("#download")
-    return read(download.value.path())
+    return read(download(page, "#download"))
+
+
+def cells(page, holder):
+    """The texts of the table in an element, by row."""
+    rows = f"[...document.querySelectorAll('{holder} tbody tr')]"
+    return page.evaluate(f"{rows}.map(r => [...r.cells].map(c => c.textContent))")

@@ -3,9 +3,11 @@
 import pytest
 from tables import downloaded, read, write
 
+ALL = "#items?list=all"
+
 
 def listed(page):
-    return page.locator("#list tbody button").all_text_contents()
+    return page.locator("#list tbody td > button").all_text_contents()
 
 
 def selected(page):
@@ -13,7 +15,7 @@ def selected(page):
 
 
 def test_filters_and_download_agree_with_the_item_report(show, demo):
-    page = show(demo)
+    page = show(demo, view=ALL)
     page.select_option("#benchmark", "bias-qa")
     page.select_option("#verdict", "confounded")
     wanted = {
@@ -24,6 +26,8 @@ def test_filters_and_download_agree_with_the_item_report(show, demo):
     assert page.text_content("#count") == f"1 to 15 of {len(wanted)}"
     rows = downloaded(page)
     assert sorted(row["item"] for row in rows) == sorted(wanted)
+    assert list(rows[0]) == list(wanted[rows[0]["item"]])
+    assert page.text_content("#verdict option:checked") == f"Confounded ({len(wanted)})"
     for row in rows:
         for column in ["reason", "confounded_with"]:
             assert row[column] == wanted[row["item"]][column]
@@ -34,7 +38,7 @@ def test_filters_and_download_agree_with_the_item_report(show, demo):
 
 
 def test_search_needs_every_word(show, demo):
-    page = show(demo)
+    page = show(demo, view=ALL)
     page.fill("#search", "ALGEBRA.123 algebra")
     assert listed(page) == ["algebra.123"]
     page.fill("#search", "algebra.123 zebra")
@@ -43,7 +47,7 @@ def test_search_needs_every_word(show, demo):
 
 
 def test_sorts_both_ways_with_blanks_last(show, demo):
-    page = show(demo)
+    page = show(demo, view=ALL)
     for descending in [True, False]:
         page.click("#list th >> text=Own skill")
         values = [row[f"r_{row['construct']}"] for row in downloaded(page)]
@@ -54,7 +58,7 @@ def test_sorts_both_ways_with_blanks_last(show, demo):
 
 
 def test_selecting_shows_the_reason_and_both_plots(show, demo):
-    page = show(demo)
+    page = show(demo, view=ALL)
     page.click("#next")
     item = listed(page)[3]
     page.locator("#list tbody tr").nth(3).click()
@@ -67,18 +71,44 @@ def test_selecting_shows_the_reason_and_both_plots(show, demo):
 
 
 def test_works_by_keyboard(show, demo):
-    page = show(demo)
+    page = show(demo, view=ALL)
     page.focus("#search")
     page.keyboard.type("logic.")
     first_page = listed(page)
-    # Past two menus, the download button and six headers.
-    for _ in range(10):
-        page.keyboard.press("Tab")
+    page.locator("#list th button").last.focus()
+    page.keyboard.press("Tab")
     page.keyboard.press("ArrowDown")
     assert selected(page) == first_page[1]
     page.keyboard.press("PageDown")
     assert selected(page) == listed(page)[1] != first_page[1]
     assert page.evaluate("document.activeElement.textContent") == selected(page)
+
+
+@pytest.mark.parametrize("width", [390, 1366])
+def test_the_arrow_keys_keep_the_open_item_in_view(show, demo, width):
+    page = show(demo, width, ALL)
+    page.locator("#list tbody td > button").first.click()
+    for _ in range(18):
+        page.keyboard.press("ArrowDown")
+        for part in ["#detail h3", "#list [aria-current]"]:
+            assert 0 < page.locator(part).bounding_box()["y"] < 780
+
+
+def test_picked_items_alone_are_downloaded_and_marked(show, demo):
+    page = show(demo)
+    ids, rows = listed(page), page.locator("#list tbody tr")
+    rows.nth(1).click()
+    rows.nth(3).click(modifiers=["Shift"])
+    rows.nth(6).click(modifiers=["Control"])
+    picked = [*ids[1:4], ids[6]]
+    assert [row["item"] for row in downloaded(page)] == picked
+    page.click("#drop")
+    page.select_option("#decision", "drop")
+    assert listed(page) == picked
+    page.click("#forget")
+    assert listed(page) == []
+    page.click("#forget")
+    assert listed(page) == picked
 
 
 @pytest.mark.parametrize("kind", ["binary", "fractional", "graded"])
@@ -95,7 +125,9 @@ def test_plots_each_models_own_answer(show, mirtle, tmp_path, kind):
                 {i: row[i] and str(abs(float(row[i]) - m % 5 / 10)) for i in items}
             )
     responses = write(tmp_path / "responses.csv", rows)
-    page = show(mirtle("audit", responses, "--items", suite / "items.csv", *family))
+    page = show(
+        mirtle("audit", responses, "--items", suite / "items.csv", *family), view=ALL
+    )
     for k in range(0, 15, 2):
         page.locator("#list tbody tr").nth(k).click()
         tips = page.locator("#detail svg").first.locator("title").all_text_contents()
@@ -108,14 +140,15 @@ def test_plots_each_models_own_answer(show, mirtle, tmp_path, kind):
 
 
 def test_a_verdict_leads_to_its_items(show, demo):
-    page = show(demo)
+    page = show(demo, view=ALL)
+    page.fill("#search", "algebra")
     page.click("summary >> text=bias-qa")
-    page.click("a[data-benchmark=bias-qa]")
+    page.click("#verdicts a[data-benchmark=bias-qa][data-subset='']")
     assert page.text_content("#count") == "1 to 15 of 240"
 
 
 def test_the_item_map_changes_axes_and_selects(show, demo):
-    page = show(demo)
+    page = show(demo, view=ALL)
     across, up, benchmark = page.locator("#item-map select").all()
     across.select_option("safety")
     up.select_option("reasoning")

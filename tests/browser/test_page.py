@@ -3,7 +3,8 @@
 from xml.etree import ElementTree
 
 import pytest
-from tables import downloaded, read, write
+from axe_playwright_python.sync_playwright import Axe
+from tables import cells, downloaded, read, write
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 
@@ -32,6 +33,22 @@ def test_the_demo_fits_the_screen(show, demo, width):
     assert_sound(show(demo, width), demo)
 
 
+def assert_accessible(page):
+    found = Axe().run(page)
+    assert found.violations_count == 0, found.generate_report()
+
+
+@pytest.mark.parametrize("width", [390, 1366])
+def test_the_demo_is_accessible_and_legible(show, demo, width):
+    model, other = (row["model"] for row in read(demo / "model_scores.csv")[:2])
+    page = show(demo, width, f"#models?model={model}&against={other}")
+    page.click("#drop")
+    assert_accessible(page)
+    scales = "[...document.querySelectorAll('.picture:not([hidden]) svg')]"
+    scales += ".filter(svg => svg.checkVisibility()).map(svg => svg.getScreenCTM().a)"
+    assert 12 * min(page.evaluate(scales)) >= 11.5
+
+
 SHAPES = {
     "no construct": (lambda i, row: {"construct": ""}, []),
     "one construct": (lambda i, row: {"construct": "skill"}, []),
@@ -52,9 +69,11 @@ def test_any_shape_of_suite(show, mirtle, suite, tmp_path, shape):
     items = [row | change(i, row) for i, row in enumerate(read(suite / "items.csv"))]
     table = write(tmp_path / "items.csv", items)
     out = mirtle("audit", suite / "responses.csv", "--items", table, *options)
-    page = show(out, 390)
+    page = show(out, 390, "#items?list=all")
     assert page.text_content("#count") == "1 to 15 of 1,200"
     assert page.locator("#detail circle").count() >= 40
+    if not any(item["construct"] for item in items):
+        assert "claim" not in "".join(page.locator(".badge").all_text_contents())
     assert page.locator(".line").count() == len({item["benchmark"] for item in items})
     assert_sound(page, out)
 
@@ -94,11 +113,12 @@ def test_a_menu_switches_figures(show, demo):
 
 
 def test_printing_unfolds_every_benchmark(show, demo):
-    page = show(demo)
+    page = show(demo, view="#items?benchmark=bias-qa")
     assert page.locator(".line:visible").count() < 16
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
     assert page.locator(".line:visible").count() == 16
+    assert "benchmark: bias-qa" in page.inner_text("#filters:visible")
 
 
 @pytest.mark.parametrize(("models", "variants"), [(2, 2), (70, 12)])
@@ -128,4 +148,11 @@ def test_a_comparison_of_pipelines(show, mirtle, tmp_path, models, variants):
     )
     page.select_option("#leaders select", "b")
     assert page.locator("#leaders caption:visible").text_content().startswith("b,")
+    pairs = [row for row in read(out / "pipeline_pairs.csv") if row["benchmark"] == "a"]
+    flipped = sum(row["status"] == "flipped" for row in pairs)
+    assert page.text_content("#pairs caption").startswith(f"{flipped} pair")
+    assert_accessible(page)
+    page.locator("#pairs a").first.click()
+    assert " swap places" in page.text_content("#pairs h3")
+    assert len(cells(page, "#pairs")) == variants
     assert_sound(page, out)

@@ -31,8 +31,17 @@ fn assert_well_formed(svg: &str) {
 #[test]
 fn every_kind_is_well_formed_and_in_the_page() {
     let sandbox = with_markup();
-    let of_audit =
-        ["heat-map", "item-map", "traits", "leaderboard", "information", "spread", "dimensions"];
+    let of_audit = [
+        "finding",
+        "general",
+        "heat-map",
+        "item-map",
+        "traits",
+        "leaderboard",
+        "information",
+        "spread",
+        "dimensions",
+    ];
     for (folder, kinds) in [("out", &of_audit[..]), ("compared", &["scores", "ranks"])] {
         let (names, page) =
             (figures(&sandbox, folder), sandbox.read(&format!("{folder}/report.html")));

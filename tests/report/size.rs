@@ -46,7 +46,8 @@ fn very_long_texts_are_shortened_even_when_flagged() {
 #[test]
 fn of_too_many_items_every_flagged_one_is_listed() {
     let (data, flagged) = within_limit(30, 60_000, "");
-    let verdicts = &data["columns"]["verdict"];
+    let columns = data["columns"].as_array().unwrap();
+    let verdicts = &columns.iter().find(|pair| pair[0] == "verdict").unwrap()[1];
     let codes = verdicts["codes"].as_array().unwrap().iter().map(|code| code.as_u64().unwrap());
     let names = codes.map(|code| verdicts["values"][code as usize].as_str().unwrap());
     let listed = names.filter(|name| ["confounded", "reversed"].contains(name)).count();
@@ -55,8 +56,8 @@ fn of_too_many_items_every_flagged_one_is_listed() {
 }
 
 #[test]
-fn of_too_many_models_a_spaced_sample_is_plotted() {
+fn thousands_of_models_can_all_be_looked_up_and_compared() {
     let (data, _) = within_limit(5_000, 320, "");
-    assert_eq!(data["answers"]["models"].as_array().unwrap().len(), 500);
-    assert!(data["notes"].to_string().contains("500 of the 5,000 models"));
+    assert_eq!(data["answers"]["models"].as_array().unwrap().len(), 5_000);
+    assert_eq!(data["models"]["names"].as_array().unwrap().len(), 5_000);
 }

@@ -1,10 +1,13 @@
 //! Scales, and the two frames that figures are drawn in: a plane, and a list of named rows.
 
-use super::svg::{CHARACTER, GREY, GRID, Point, Svg, WIDTH};
+use super::names::{cut, shorten, widest};
+use super::svg::{ANY, GREY, GRID, Point, Svg, WIDTH};
 
+/// The height of a row whose name is beside it, and of one whose name is too long for that.
 const ROW: f64 = 17.0;
-/// The characters of a row's name.
-pub(super) const NAME_ROOM: usize = 28;
+const TALL_ROW: f64 = 30.0;
+/// The pixels that the names and remarks may take beside the rows.
+const MOST_BESIDE: f64 = 0.55 * WIDTH;
 pub(super) const MUTED: &str = r##"fill="#59636e""##;
 
 /// A linear map from values to pixels.
@@ -70,15 +73,22 @@ pub(super) struct Plane {
 impl Plane {
     /// Draws the grid, `tall` pixels high, and each axis's title.
     pub fn draw(svg: &mut Svg, tall: f64, x: (Scale, &str), y: (Scale, &str)) -> Self {
-        let (left, right, top, bottom) = (66.0, WIDTH - 14.0, 10.0, 10.0 + tall);
+        let (top, bottom) = (svg.height + 10.0, svg.height + 10.0 + tall);
+        let left = 30.0 + widest(y.0.ticks().into_iter().map(|tick| tick.1));
+        let right = WIDTH - 14.0;
         let plane = Self { x: x.0.onto(left, right), y: y.0.onto(bottom, top) };
         for (at, label) in plane.y.ticks() {
             svg.line(&[(left, at), (right, at)], GRID, 1.0);
-            svg.styled_text((left - 7.0, at), "end", &label, usize::MAX, MUTED);
+            svg.styled_text((left - 7.0, at), "end", &label, ANY, MUTED);
         }
         horizontal_axis(svg, plane.x, (top, bottom), x.1);
         svg.raw(format_args!(r#"<g class="y-title">"#));
-        svg.turned_text((9.0, (top + bottom) / 2.0), "middle", y.1, (tall / 5.5) as usize, 90);
+        svg.turned_name(
+            (9.0, (top + bottom) / 2.0),
+            "middle",
+            (&cut(y.1, tall + 16.0, 0.5), y.1),
+            90,
+        );
         svg.raw(format_args!("</g>"));
         plane
     }
@@ -91,11 +101,9 @@ impl Plane {
 fn horizontal_axis(svg: &mut Svg, scale: Scale, (top, bottom): (f64, f64), title: &str) {
     for (at, label) in scale.ticks() {
         svg.line(&[(at, top), (at, bottom)], GRID, 1.0);
-        svg.styled_text((at, bottom + 12.0), "middle", &label, usize::MAX, MUTED);
+        svg.styled_text((at, bottom + 12.0), "middle", &label, ANY, MUTED);
     }
-    let middle = (scale.pixels.0 + scale.pixels.1) / 2.0;
-    let room = (2.0 * (WIDTH - middle) / 5.8) as usize;
-    svg.styled_text((middle, bottom + 31.0), "middle", title, room, r#"class="x-title""#);
+    svg.styled_text((WIDTH / 2.0, bottom + 31.0), "middle", title, WIDTH, r#"class="x-title""#);
     svg.height = bottom + 44.0;
 }
 
@@ -104,40 +112,50 @@ fn horizontal_axis(svg: &mut Svg, scale: Scale, (top, bottom): (f64, f64), title
 pub(super) struct Rows {
     x: Scale,
     top: f64,
+    step: f64,
 }
 
 impl Rows {
-    /// Draws the axis, and each row's name on its left and remark on its right.
+    /// Draws the axis, and each row's remark on its right and name on its left or, if long, above it.
     pub fn draw(svg: &mut Svg, rows: &[(&str, String)], (scale, title): (Scale, &str)) -> Self {
-        let left = name_width(rows.iter().map(|row| row.0)) + 8.0;
-        let right = WIDTH - name_width(rows.iter().map(|row| row.1.as_str())) - 4.0;
-        let frame = Self { x: scale.onto(left, right), top: svg.height + 24.0 };
+        let names: Vec<&str> = rows.iter().map(|row| row.0).collect();
+        let remarks = widest(rows.iter().map(|row| &row.1)).min(WIDTH / 3.0);
+        let beside = widest(&names) + remarks <= MOST_BESIDE;
+        let (left, step) = if beside { (widest(&names) + 14.0, ROW) } else { (14.0, TALL_ROW) };
+        let frame =
+            Self { x: scale.onto(left, WIDTH - remarks - 16.0), top: svg.height + 24.0, step };
+        // Bands keep a name with the marks under it.
+        for row in (0..rows.len()).step_by(2).filter(|_| !beside) {
+            let y = frame.top + step * row as f64;
+            svg.raw(format_args!(
+                r##"<rect y="{y}" width="{WIDTH}" height="{step}" fill="#f3f5f8"/>"##
+            ));
+        }
         // The list can be long, so the scale is at both of its ends.
         for (at, label) in frame.x.ticks() {
-            svg.styled_text((at, frame.top - 10.0), "middle", &label, usize::MAX, MUTED);
+            svg.styled_text((at, frame.top - 10.0), "middle", &label, ANY, MUTED);
         }
-        horizontal_axis(svg, frame.x, (frame.top, frame.top + ROW * rows.len() as f64), title);
-        for (row, (name, remark)) in rows.iter().enumerate() {
+        horizontal_axis(svg, frame.x, (frame.top, frame.top + step * rows.len() as f64), title);
+        for (row, ((name, remark), short)) in
+            rows.iter().zip(shorten(&names, WIDTH - 4.0)).enumerate()
+        {
             let y = frame.at(row, 0.0).1;
-            svg.styled_text((left - 8.0, y), "end", name, NAME_ROOM, "");
-            svg.styled_text((WIDTH - 2.0, y), "end", remark, NAME_ROOM, MUTED);
+            match beside {
+                true => svg.name((left - 10.0, y), "end", (&short, name), ""),
+                false => svg.name((2.0, y - 12.5), "start", (&short, name), ""),
+            }
+            svg.styled_text((WIDTH - 2.0, y), "end", remark, remarks, MUTED);
         }
         frame
     }
 
     pub fn at(self, row: usize, value: f64) -> Point {
-        (self.x.at(value), self.top + ROW * (row as f64 + 0.5))
+        (self.x.at(value), self.top + self.step * (row + 1) as f64 - ROW / 2.0)
     }
 
     /// Marks that rows are left out from `row` on.
     pub fn divide(self, svg: &mut Svg, row: usize) {
-        let y = self.top + ROW * row as f64;
+        let y = self.top + self.step * row as f64;
         svg.dashed_line(&[(0.0, y), (WIDTH, y)], GREY, 1.0, "3 3");
     }
-}
-
-/// The pixels that the longest of some names needs.
-pub(super) fn name_width<'a>(names: impl IntoIterator<Item = &'a str>) -> f64 {
-    let longest = names.into_iter().map(|name| name.chars().count()).max().unwrap_or(0);
-    14.0 + CHARACTER * longest.min(NAME_ROOM) as f64
 }

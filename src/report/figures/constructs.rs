@@ -3,59 +3,64 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Figure;
-use super::chart::{NAME_ROOM, Plane, Scale, name_width};
-use super::svg::{CHARACTER, GREY, INK, Mark, PALETTE, Svg, WIDTH, colour};
+use super::chart::{Plane, Scale};
+use super::names::{shorten, widest};
+use super::svg::{GREY, INK, Mark, PALETTE, Svg, WIDTH, colour};
 use crate::audit::Audit;
 use crate::audit::constructs::BenchmarkResult;
 use crate::words::thousands;
 
 const MOST_BENCHMARKS: usize = 40;
 const CELL_HEIGHT: f64 = 23.0;
-const HEADER_ROOM: usize = 18;
+const NAME_ROOM: f64 = 170.0;
+const HEADER_ROOM: f64 = 120.0;
 
-pub(super) fn heat_map(audit: &Audit) -> Figure {
-    let (all, axes) = (audit.worst_first(), &audit.judgement.axes.list);
-    let shown: Vec<&BenchmarkResult> =
-        all.iter().take(MOST_BENCHMARKS).map(|rows| &rows[0]).collect();
-    let mut svg =
-        Svg::new("Heat map of the correlation of each benchmark's score with each construct");
-    let left = name_width(shown.iter().map(|result| result.benchmark.as_str())) + 6.0;
-    let cell = ((WIDTH - left - 2.0) / axes.len() as f64).clamp(40.0, 150.0);
-    let longest = axes.iter().map(|axis| axis.name.chars().count()).max().unwrap_or(0);
-    let header = CHARACTER * longest.min(HEADER_ROOM) as f64;
-    let upright = header < cell;
-    let top = if upright { 24.0 } else { header + 14.0 };
-    for (k, axis) in axes.iter().enumerate() {
+/// A row for each benchmark or, where there is only one, for each subset. One row makes no map.
+pub(super) fn heat_map(audit: &Audit) -> Option<Figure> {
+    let (benchmarks, axes) = (audit.worst_first(), &audit.judgement.axes.list);
+    let (mut all, noun): (Vec<&BenchmarkResult>, _) = match benchmarks[..] {
+        [only] => (only[1..].iter().collect(), "subset"),
+        _ => (benchmarks.iter().map(|rows| &rows[0]).collect(), "benchmark"),
+    };
+    all.sort_by_key(|result| result.verdict);
+    let shown = (all.len() > 1).then(|| &all[..all.len().min(MOST_BENCHMARKS)])?;
+    let mut svg = Svg::new(&format!(
+        "Heat map of the correlation of each {noun}'s score with each construct"
+    ));
+    let names: Vec<&str> = shown
+        .iter()
+        .map(|r| if r.subset.is_empty() { &*r.benchmark } else { &*r.subset })
+        .collect();
+    // General ability is unknown where there is no other benchmark to show it.
+    let known = |k: &usize| shown.iter().any(|result| result.correlations[*k].value.is_finite());
+    let axes = &axes[..audit.judgement.axes.general().filter(|k| !known(k)).unwrap_or(axes.len())];
+    let headers: Vec<&str> = axes.iter().map(|axis| axis.name.as_str()).collect();
+    let (short, short_headers) = (shorten(&names, NAME_ROOM), shorten(&headers, HEADER_ROOM));
+    let (left, header) = (widest(&short) + 8.0, widest(&short_headers));
+    let cell = ((WIDTH - left - 2.0) / axes.len() as f64).clamp(36.0, 150.0);
+    let upright = header + 4.0 < cell;
+    let top = if upright { 24.0 } else { header + 10.0 };
+    for (k, name) in short_headers.iter().map(String::as_str).zip(headers).enumerate() {
         let x = left + cell * (k as f64 + 0.5);
         if upright {
-            svg.styled_text((x, 11.0), "middle", &axis.name, HEADER_ROOM, "");
+            svg.name((x, 11.0), "middle", name, "");
         } else {
-            svg.turned_text((x, top - 6.0), "start", &axis.name, HEADER_ROOM, 90);
+            svg.turned_name((x, top - 6.0), "start", name, 90);
         }
     }
     for (row, result) in shown.iter().enumerate() {
         let y = top + CELL_HEIGHT * row as f64;
-        svg.styled_text(
-            (left - 6.0, y + CELL_HEIGHT / 2.0),
-            "end",
-            &result.benchmark,
-            NAME_ROOM,
-            "",
-        );
-        for (k, r) in result.correlations.iter().enumerate() {
+        svg.name((left - 6.0, y + CELL_HEIGHT / 2.0), "end", (&short[row], names[row]), "");
+        for (k, r) in result.correlations[..axes.len()].iter().enumerate() {
             heat_cell(&mut svg, (left + cell * k as f64, y), cell, r.value, result.own == Some(k));
         }
     }
     svg.width = WIDTH.max(left + cell * axes.len() as f64 + 2.0);
     svg.height = top + CELL_HEIGHT * shown.len() as f64 + 4.0;
     let note = (shown.len() < all.len()).then(|| {
-        format!(
-            "The {} with the worst verdicts, of {} benchmarks.",
-            shown.len(),
-            thousands(all.len())
-        )
+        format!("The {} with the worst verdicts, of {} {noun}s.", shown.len(), thousands(all.len()))
     });
-    Figure::new("", svg, note.unwrap_or_default())
+    Some(Figure::new("", svg, note.unwrap_or_default()))
 }
 
 /// White at 0, deepening to blue at 1 and to orange at -1, and always light enough for dark text.
@@ -104,7 +109,7 @@ pub(super) fn item_map(audit: &Audit) -> Figure {
     let both_ways = Scale::over([-1.0, 1.0]);
     let means = Scale::over(audit.judgement.items.iter().map(|item| item.mean));
     let (y, y_title) = up.map_or((means, "Mean score".into()), |k| (both_ways, title(k)));
-    let plane = Plane::draw(&mut svg, 380.0, (both_ways, &title(across)), (y, &y_title));
+    let plane = Plane::draw(&mut svg, 290.0, (both_ways, &title(across)), (y, &y_title));
     let ((left, bottom), (right, top)) = (plane.at(-1.0, -1.0), plane.at(1.0, 1.0));
     if up.is_some() {
         svg.line(&[plane.at(0.0, -1.0), plane.at(0.0, 1.0)], GREY, 1.0);
@@ -125,7 +130,7 @@ pub(super) fn item_map(audit: &Audit) -> Figure {
         r#"<g data-frame="{left} {right} {bottom} {top}" fill="none" stroke-linecap="round">"#
     ));
     for (flagged, shape, width, opacity) in
-        [(0, "h.1", 3.6, 0.55), (1, "m-2-2l4 4m0-4l-4 4", 1.1, 0.9)]
+        [(0, "h.1", 3.0, 0.55), (1, "m-2-2l4 4m0-4l-4 4", 1.1, 0.9)]
     {
         for (place, layer) in layers.iter().enumerate().rev() {
             svg.raw(format_args!(

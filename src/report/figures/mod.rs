@@ -1,9 +1,11 @@
 //! The figures, as SVG that serves both inside the HTML report and as files of its own.
 
+mod causes;
 mod chart;
 mod constructs;
 mod intervals;
 mod models;
+mod names;
 mod pipelines;
 mod precision;
 mod svg;
@@ -15,6 +17,7 @@ use serde::Serialize;
 use super::output::Output;
 use crate::audit::Audit;
 use crate::audit::constructs::BenchmarkResult;
+use crate::data::UNNAMED;
 use crate::error::Result;
 use crate::leaderboard::{Audited, Leaderboard};
 use crate::pipelines::{Comparison, Pipelines};
@@ -76,7 +79,9 @@ impl Audit {
 
 pub(super) fn of_audit(audit: &Audit) -> Vec<Gallery> {
     vec![
-        Gallery::new("heat-map", [constructs::heat_map(audit)]),
+        Gallery::new("finding", causes::of_findings(audit)),
+        Gallery::new("heat-map", constructs::heat_map(audit)),
+        Gallery::new("general", causes::general(audit)),
         Gallery::new("item-map", [constructs::item_map(audit)]),
         Gallery::new("traits", models::traits(audit)),
         Gallery::new("leaderboard", models::leaderboards(audit)),
@@ -120,6 +125,11 @@ pub(super) fn stage(galleries: &[Gallery], output: &mut Output) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// " on NAME", or nothing for the benchmark of items that state none.
+fn on(benchmark: &str) -> String {
+    if benchmark == UNNAMED { String::new() } else { format!(" on {benchmark}") }
 }
 
 /// Lower-case ASCII words joined by hyphens, which every file system takes and none confuses.

@@ -1,10 +1,11 @@
 //! Figures of the models: their traits, and their ranks before and after purifying.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
-use super::Figure;
 use super::chart::{Rows, Scale};
 use super::svg::{BLUE, GREY, INK, Mark, RED, Svg};
+use super::{Figure, on};
 use crate::audit::{Audit, Standings};
 use crate::irt::Construct;
 use crate::report::wording::verdicts;
@@ -12,8 +13,10 @@ use crate::stats::dot;
 use crate::words::thousands;
 
 /// Of more models than rows, the leaders are shown and then a selection.
-const MOST_ROWS: usize = 28;
-const LEADERS: usize = 14;
+const MOST_ROWS: usize = 20;
+const LEADERS: usize = 10;
+/// A leaderboard always shows this many leaders from before purifying, and as many from after.
+const LEADERS_EACH: usize = 7;
 const Z: f64 = 1.96;
 
 pub(super) fn traits(audit: &Audit) -> impl Iterator<Item = Figure> {
@@ -32,7 +35,7 @@ fn one_trait(audit: &Audit, Construct { name, weights }: &Construct) -> Figure {
         let (rest, rows) = (order.len() - LEADERS, MOST_ROWS - LEADERS);
         let spaced = (1..=rows).map(|k| LEADERS - 1 + k * rest / rows);
         let note = format!(
-            "The first {LEADERS} of {} models, then evenly spaced ranks down to the last. The model_traits table has them all.",
+            "The first {LEADERS} of {} models, then evenly spaced ranks down to the last. Any other can be looked up under Models.",
             thousands(order.len())
         );
         ((0..LEADERS).chain(spaced).collect(), note)
@@ -55,7 +58,23 @@ fn one_trait(audit: &Audit, Construct { name, weights }: &Construct) -> Figure {
             &format!("{}: {:.2}", names[m], level(m)),
         );
     }
-    Figure::new(name, svg, note)
+    let note = [note, unlike_its_score(audit, name, order[0]).unwrap_or_default()].join(" ");
+    Figure::new(name, svg, note.trim())
+}
+
+/// Why the first model on a construct is not among the leaders of any benchmark that defines it.
+fn unlike_its_score(audit: &Audit, construct: &str, first: usize) -> Option<String> {
+    let axis = audit.judgement.axes.list.iter().find(|axis| axis.name == construct)?;
+    let boards = audit.standings.iter().filter(|board| axis.defined_by.contains(&board.benchmark));
+    let (rank, benchmark) =
+        boards.filter_map(|b| Some((b.raw[first].rank?, &b.benchmark))).min()?;
+    (rank > LEADERS).then(|| {
+        format!(
+            "{} is first here, but ranks {rank} by its score{}. A level also draws on related items elsewhere, and has no ceiling where a score has. To choose a model for that task, go by the score.",
+            audit.suite.models.names[first],
+            on(benchmark)
+        )
+    })
 }
 
 /// Those whose purified scores can be trusted come first, and among them the largest move.
@@ -67,28 +86,38 @@ pub(super) fn leaderboards(audit: &Audit) -> impl Iterator<Item = Figure> {
     boards.into_iter().filter_map(|board| leaderboard(board, &audit.suite.models.names))
 }
 
+/// A model, and its rank before and after.
+type Move = (usize, usize, usize);
+
 fn leaderboard(board: &Standings, names: &[String]) -> Option<Figure> {
     let ranked = |m: usize| Some((m, board.raw[m].rank?, board.purified[m].rank?));
-    let mut moves: Vec<(usize, usize, usize)> = (0..names.len()).filter_map(ranked).collect();
+    let mut moves: Vec<Move> = (0..names.len()).filter_map(ranked).collect();
     let mut notes = Vec::new();
     if board.doubt.is_some() {
         notes.push(format!("Careful: {}.", verdicts::purified(board)));
     }
     moves.sort_by_key(|&(_, before, after)| (after, before));
-    let selected = moves.len() > MOST_ROWS;
+    let (selected, mut leaders) = (moves.len() > MOST_ROWS, BTreeSet::new());
     if selected {
         notes.push(format!(
-            "The first {LEADERS} of {} models after purifying, then those that move most. The model_scores table has them all.",
+            "Of {} models, the first {LEADERS_EACH} before and after purifying, then those that move most.",
             thousands(moves.len())
         ));
-        moves[LEADERS..].sort_by_key(|&(_, before, after)| Reverse(before.abs_diff(after)));
+        moves.sort_by_key(|&(_, before, after)| Reverse(before.abs_diff(after)));
+        let first = |rank: fn(&Move) -> usize| {
+            let mut order = moves.clone();
+            order.sort_by_key(|one| (rank(one), one.0));
+            order.into_iter().take(LEADERS_EACH)
+        };
+        leaders.extend(first(|one| one.1).chain(first(|one| one.2)).map(|one| one.0));
+        moves.sort_by_key(|one| !leaders.contains(&one.0));
         moves.truncate(MOST_ROWS);
-        moves.sort_by_key(|&(_, before, after)| (after, before));
+        moves.sort_by_key(|&(m, before, after)| (!leaders.contains(&m), after, before));
     }
     let last = moves.iter().map(|&(_, before, after)| before.max(after)).max()?;
     let rows: Vec<_> =
         moves.iter().map(|&(m, a, b)| (names[m].as_str(), format!("{a} → {b}"))).collect();
-    let title = format!("Rank on {}", board.benchmark);
+    let title = format!("Rank{}", on(&board.benchmark));
     let mut svg = Svg::new(&format!("{title}, before and after flagged items are removed"));
     svg.legend([
         (Mark::Ring, INK, "all items"),
@@ -99,7 +128,7 @@ fn leaderboard(board: &Standings, names: &[String]) -> Option<Figure> {
     let frame =
         Rows::draw(&mut svg, &rows, (Scale::over([1.0, last as f64]).padded().whole(), &title));
     if selected {
-        frame.divide(&mut svg, LEADERS);
+        frame.divide(&mut svg, leaders.len());
     }
     for (row, &(m, before, after)) in moves.iter().enumerate() {
         let (from, to) = (frame.at(row, before as f64), frame.at(row, after as f64));

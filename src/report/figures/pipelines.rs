@@ -2,19 +2,21 @@
 
 use std::cmp::Reverse;
 
-use super::Figure;
-use super::chart::{MUTED, NAME_ROOM, Rows, Scale, name_width};
-use super::svg::{CHARACTER, GREY, GRID, Mark, PALETTE, Svg, WIDTH, colour};
+use super::chart::{MUTED, Rows, Scale};
+use super::names::{shorten, widest};
+use super::svg::{ANY, GREY, GRID, Mark, PALETTE, Svg, WIDTH, colour};
+use super::{Figure, on};
 use crate::pipelines::Comparison;
 use crate::words::thousands;
 
 /// Of more models than this, the leaders are shown and then those that move most.
-const MOST_ROWS: usize = 50;
-const LEADERS: usize = 25;
+const MOST_ROWS: usize = 40;
+const LEADERS: usize = 20;
 const MARKS: [Mark; 6] =
     [Mark::Dot, Mark::Square, Mark::Triangle, Mark::Diamond, Mark::Cross, Mark::Ring];
 const HIGHLIGHTED: usize = 5;
-const HEADER_ROOM: usize = 24;
+const HEADER_ROOM: f64 = 150.0;
+const NAME_ROOM: f64 = 190.0;
 
 /// The models to draw, best first, and a note if that is not all of them.
 fn selection(b: &Comparison) -> (Vec<usize>, String) {
@@ -37,7 +39,7 @@ pub(super) fn scores(b: &Comparison) -> Figure {
     let (models, note) = selection(b);
     let rows: Vec<_> = models.iter().map(|&m| (b.models[m].as_str(), String::new())).collect();
     let scale = Scale::over(b.scores.iter().flatten().copied()).padded();
-    let title = format!("Score on {}", b.name);
+    let title = format!("Score{}", on(&b.name));
     let mut svg = Svg::new(&format!("{title}: each model under each variant"));
     let mark = |v: usize| MARKS.get(v).copied().unwrap_or(Mark::Dot);
     let name = |v: usize| if v < PALETTE.len() { b.variants[v].as_str() } else { "other variants" };
@@ -65,13 +67,14 @@ pub(super) fn ranks(b: &Comparison) -> Figure {
     movers.retain(|&m| b.rank_range(m).0 < b.rank_range(m).1);
     movers.sort_by_key(|&m| Reverse(b.rank_range(m).1 - b.rank_range(m).0));
     movers.truncate(HIGHLIGHTED);
-    let mut svg = Svg::new(&format!("Rank of each model on {} under each variant", b.name));
-    let left = name_width(models.iter().map(|&m| b.models[m].as_str()));
-    let longest = b.variants.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-    let header = CHARACTER * longest.min(HEADER_ROOM) as f64;
+    let mut svg = Svg::new(&format!("Rank of each model{} under each variant", on(&b.name)));
+    let names: Vec<&str> = models.iter().map(|&m| b.models[m].as_str()).collect();
+    let variants: Vec<&str> = b.variants.iter().map(String::as_str).collect();
+    let (short, headers) = (shorten(&names, NAME_ROOM), shorten(&variants, HEADER_ROOM));
+    let (left, header) = (widest(&short) + 8.0, widest(&headers));
     let (top, step) = (0.87 * header + 26.0, if models.len() > 20 { 15.0 } else { 24.0 });
     let bottom = top + step * (models.len() - 1) as f64;
-    svg.width = WIDTH.max(left + 16.0 * b.variants.len() as f64 + 90.0);
+    svg.width = WIDTH.max(left + (16.0 * b.variants.len() as f64).max(180.0) + 90.0);
     svg.height = bottom + 14.0;
     let right = svg.width - (0.5 * header + 8.0).max(44.0);
     let x = Scale::over([0.0, (b.variants.len() - 1) as f64]).onto(left + 20.0, right);
@@ -79,10 +82,10 @@ pub(super) fn ranks(b: &Comparison) -> Figure {
     for (v, variant) in b.variants.iter().enumerate() {
         let at = x.at(v as f64);
         svg.line(&[(at, top - 6.0), (at, bottom + 6.0)], GRID, 1.0);
-        svg.turned_text((at, top - 14.0), "start", variant, HEADER_ROOM, 60);
+        svg.turned_name((at, top - 14.0), "start", (&headers[v], variant), 60);
     }
     for (at, rank) in y.ticks() {
-        svg.styled_text((right + 10.0, at), "start", &format!("#{rank}"), usize::MAX, MUTED);
+        svg.styled_text((right + 10.0, at), "start", &format!("#{rank}"), ANY, MUTED);
     }
     let place = |m: usize| movers.iter().position(|&mover| mover == m);
     let mut rows: Vec<(usize, usize)> = models.into_iter().enumerate().collect();
@@ -94,7 +97,7 @@ pub(super) fn ranks(b: &Comparison) -> Figure {
             std::iter::once(name).chain((0..b.variants.len()).map(under)).collect();
         let style = if place(m).is_some() { r#"font-weight="bold" font-size="11""# } else { "" };
         svg.raw(format_args!(r#"<g class="track">"#));
-        svg.styled_text((left - 4.0, name.1), "end", &b.models[m], NAME_ROOM, style);
+        svg.name((left - 4.0, name.1), "end", (&short[row], names[row]), style);
         svg.line(
             &points,
             place(m).map_or(GREY, colour),

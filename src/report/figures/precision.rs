@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::Figure;
 use super::chart::{Plane, Scale};
 use super::svg::{BLUE, GREY, Mark, PALETTE, RED, Svg, colour};
+use super::{Figure, on};
 use crate::audit::Audit;
 use crate::irt::Evidence;
 use crate::reliability::{Benchmark, ModelSpread, Spread};
 use crate::words::{count, thousands};
 
-const HEIGHT: f64 = 250.0;
+const HEIGHT: f64 = 220.0;
 const DASHES: [&str; 3] = ["none", "7 3", "2 2"];
 const MOST_CURVES: usize = 40;
 const MOST_POINTS: usize = 200;
@@ -38,8 +38,8 @@ fn curves(construct: &str, all: &[&Benchmark]) -> Figure {
     let plane = Plane::draw(
         &mut svg,
         HEIGHT,
-        (Scale::over([-4.0, 4.0]), "Level of the benchmark's own trait (0 is the average model)"),
-        (Scale::over(heights.chain([0.0])), "Information (higher is more precise)"),
+        (Scale::over([-4.0, 4.0]), "Level of the benchmark's own trait (0 is average)"),
+        (Scale::over(heights.chain([0.0])), "Information (precision)"),
     );
     let dashes = |k: usize| if k < PALETTE.len() { DASHES[k % DASHES.len()] } else { "none" };
     for (k, benchmark) in shown.iter().enumerate().rev() {
@@ -83,14 +83,14 @@ fn spread(name: &str, sets: &Spread, names: &[String]) -> Option<Figure> {
         models.sort_by(|a, b| b.1.level.total_cmp(&a.1.level));
         models = models.into_iter().step_by(step).collect();
     }
-    let mut svg = Svg::new(&format!("Each model's level against its spread on {name}"));
+    let mut svg = Svg::new(&format!("Each model's level against its spread{}", on(name)));
     let spreads = models.iter().map(|m| m.1.spread).chain([0.0]);
     let plane = Plane::draw(
         &mut svg,
         HEIGHT,
         (
             Scale::over(models.iter().map(|m| m.1.level)).padded(),
-            &format!("Level: mean score on {name}"),
+            &format!("Level: mean score{}", on(name)),
         ),
         (Scale::over(spreads).padded(), "Spread between parts (SD)"),
     );

@@ -2,10 +2,12 @@
 
 use std::fmt::{Arguments, Write};
 
-/// Narrow enough that 12-pixel text can still be read when a phone scales the figure down.
-pub(super) const WIDTH: f64 = 480.0;
-/// A generous mean width of a character.
-pub(super) const CHARACTER: f64 = 6.3;
+use super::names;
+
+/// Narrow enough that a phone, or half a printed page, shows the 12-pixel text at its full size.
+pub(super) const WIDTH: f64 = 360.0;
+/// The room of a text that is never shortened.
+pub(super) const ANY: f64 = f64::INFINITY;
 
 pub(super) const INK: &str = "#1f2933";
 pub(super) const GREY: &str = "#a9b1ba";
@@ -57,32 +59,29 @@ impl Svg {
 
     /// Text centred vertically on `y`. `anchor` is `start`, `middle` or `end`.
     pub fn text(&mut self, at: Point, anchor: &str, text: &str) {
-        self.styled_text(at, anchor, text, usize::MAX, "");
+        self.styled_text(at, anchor, text, ANY, "");
     }
 
-    /// Text of at most `room` characters, with the whole of it as a tooltip if it is longer.
-    pub fn styled_text(
-        &mut self,
-        (x, y): Point,
-        anchor: &str,
-        text: &str,
-        room: usize,
-        style: &str,
-    ) {
-        let short = shorten(text, room);
+    /// Text of at most `room` pixels.
+    pub fn styled_text(&mut self, at: Point, anchor: &str, text: &str, room: f64, style: &str) {
+        self.name(at, anchor, (&names::cut(text, room, 0.5), text), style);
+    }
+
+    /// A name that may have been shortened, with the whole of it as a tooltip if so.
+    pub fn name(&mut self, (x, y): Point, anchor: &str, (short, text): (&str, &str), style: &str) {
         let tip =
             if short == text { String::new() } else { format!("<title>{}</title>", escape(text)) };
         self.raw(format_args!(
             r#"<text x="{x:.1}" y="{:.1}" text-anchor="{anchor}" {style}>{}{tip}</text>"#,
             y + 4.0,
-            escape(&short)
+            escape(short)
         ));
     }
 
     /// Text turned anticlockwise about its anchor.
-    pub fn turned_text(&mut self, at: Point, anchor: &str, text: &str, room: usize, degrees: u8) {
+    pub fn turned_name(&mut self, at: Point, anchor: &str, name: (&str, &str), degrees: u8) {
         let turn = format!(r#"transform="rotate(-{degrees} {:.1} {:.1})""#, at.0, at.1);
-        self.styled_text(at, anchor, text, room, &turn);
+        self.name(at, anchor, name, &turn);
     }
 
     /// A line through those of `points` that are known.
@@ -124,18 +123,29 @@ impl Svg {
         self.body += "</path>";
     }
 
+    /// A small point, in few bytes.
+    pub fn dot(&mut self, (x, y): Point, colour: &str, tip: &str) {
+        self.raw(format_args!(
+            r#"<circle cx="{x:.1}" cy="{y:.1}" r="2.6" fill="{colour}" fill-opacity="0.8"><title>{}</title></circle>"#,
+            escape(tip)
+        ));
+    }
+
     /// Adds a key below what is drawn so far, on as many lines as it needs.
     pub fn legend<'a>(&mut self, entries: impl IntoIterator<Item = (Mark, &'a str, &'a str)>) {
-        const ROOM: usize = 32;
+        let entries: Vec<_> = entries.into_iter().collect();
+        let whole: Vec<&str> = entries.iter().map(|entry| entry.2).collect();
         let mut x = f64::INFINITY;
         self.body += r#"<g class="legend">"#;
-        for (mark, colour, name) in entries {
-            let width = 30.0 + CHARACTER * name.chars().count().min(ROOM) as f64;
-            if x + width > self.width {
+        for ((mark, colour, name), short) in
+            entries.into_iter().zip(names::shorten(&whole, WIDTH - 30.0))
+        {
+            let width = 30.0 + names::width(&short);
+            if x + width > self.width + 12.0 {
                 (x, self.height) = (12.0, self.height + 19.0);
             }
             self.mark((x, self.height - 9.0), mark, colour, "");
-            self.styled_text((x + 11.0, self.height - 9.0), "start", name, ROOM, "");
+            self.name((x + 11.0, self.height - 9.0), "start", (&short, name), "");
             x += width;
         }
         self.body += "</g>";
@@ -153,18 +163,4 @@ impl Svg {
 fn escape(text: &str) -> String {
     let plain = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
     plain.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
-
-/// Drops an `owner/` and then the middle, because related models differ at the end of their names.
-fn shorten(text: &str, room: usize) -> String {
-    let characters: Vec<char> = text.chars().collect();
-    if characters.len() <= room {
-        return text.into();
-    }
-    let owned = text.split_once('/').filter(|(owner, name)| !owner.contains(' ') && name.len() > 1);
-    if let Some((_, name)) = owned {
-        return shorten(name, room);
-    }
-    let (head, tail) = (room / 3, room - room / 3 - 1);
-    characters[..head].iter().chain(&['…']).chain(&characters[characters.len() - tail..]).collect()
 }

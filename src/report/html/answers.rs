@@ -3,13 +3,11 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::explorer::hundredths;
 use crate::audit::Audit;
-use crate::stats::dot;
 use crate::words::thousands;
 
-/// A plot of more points than this shows nothing more.
-const MOST_MODELS: usize = 500;
+/// Where not every model's answers fit, those of this many are kept.
+const SAMPLE: usize = 500;
 /// The 64 digits run from `?` to `~`, except that `!` stands for the backslash, which JSON would double.
 const FIRST_DIGIT: u8 = b'?';
 /// A score between an item's lowest and highest is kept in this many steps, which is exact for
@@ -17,34 +15,35 @@ const FIRST_DIGIT: u8 = b'?';
 const STEPS: f32 = 60.0;
 
 #[derive(Serialize)]
-pub(super) struct Answers<'a> {
-    models: Vec<&'a str>,
-    /// By axis, then model, in hundredths.
-    traits: Vec<Vec<Option<i64>>>,
+pub(super) struct Answers {
+    /// Indices into the suite's models.
+    models: Vec<usize>,
     /// For each listed item; empty when there was no room for it.
     packed: Vec<String>,
 }
 
-impl<'a> Answers<'a> {
+impl Answers {
     /// Packs the `listed` items, the `flagged` ones first, until `room` bytes are used.
     pub fn new(
-        audit: &'a Audit,
+        audit: &Audit,
         listed: &[usize],
         flagged: &[bool],
         room: usize,
         notes: &mut Vec<String>,
     ) -> Self {
-        let (names, constructs) = (&audit.suite.models.names, &audit.judgement.axes.list);
-        let level =
-            |k: usize, m: usize| dot(&constructs[k].weights, audit.fit.parameters.traits.mean(m));
+        let names = &audit.suite.models.names;
         let mut models: Vec<usize> = (0..names.len()).collect();
-        if models.len() > MOST_MODELS {
-            models.sort_by(|&a, &b| level(0, a).total_cmp(&level(0, b)));
-            models = (0..MOST_MODELS)
-                .map(|k| models[k * (names.len() - 1) / (MOST_MODELS - 1)])
-                .collect();
+        let each = if audit.suite.matrix.is_binary() {
+            names.len().div_ceil(3) + 3
+        } else {
+            names.len() + 12
+        };
+        if models.len() > SAMPLE && each * listed.len() > room {
+            let levels = audit.judgement.levels(&audit.fit, 0);
+            models.sort_by(|&a, &b| levels[a].total_cmp(&levels[b]));
+            models = (0..SAMPLE).map(|k| models[k * (names.len() - 1) / (SAMPLE - 1)]).collect();
             notes.push(format!(
-                "Answers are plotted for {MOST_MODELS} of the {} models, evenly spaced from weakest to strongest.",
+                "The page holds the answers of {SAMPLE} of the {} models, evenly spaced from weakest to strongest.",
                 thousands(names.len())
             ));
         }
@@ -70,12 +69,7 @@ impl<'a> Answers<'a> {
                 thousands(dropped)
             ));
         }
-        let along = |k: usize| models.iter().map(|&m| hundredths(level(k, m))).collect();
-        Self {
-            models: models.iter().map(|&m| names[m].as_str()).collect(),
-            traits: (0..constructs.len()).map(along).collect(),
-            packed,
-        }
+        Self { models, packed }
     }
 }
 

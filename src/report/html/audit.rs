@@ -2,25 +2,35 @@
 
 use serde_json::{Value, json};
 
-use super::explorer;
-use crate::audit::Audit;
-use crate::audit::constructs::BenchmarkResult;
+use super::{columns, explorer};
+use crate::audit::constructs::{BenchmarkResult, BenchmarkWhy};
+use crate::audit::{Audit, Finding};
 use crate::data::BenchmarkVerdict::{
     self, InsufficientEvidence, MeasuresConstruct, MeasuresOther, Mixed,
 };
 use crate::report::figures::{self, Gallery};
-use crate::report::wording::{Worded, verdicts};
-use crate::words::{count, percent, thousands};
+use crate::report::rows::FindingKind;
+use crate::report::wording::{Case, Worded, general, verdicts};
+use crate::words::{count, list, percent, thousands};
 
 /// The page aims just under 10 MB.
-const SIZE: usize = 9_700_000;
+const SIZE: usize = 9_650_000;
 /// The subsets listed, over all benchmarks.
 const MOST_SUBSETS: usize = 600;
-const SCRIPTS: [&str; 4] = [
+/// The cases listed under one finding.
+const MOST_CASES: usize = 60;
+/// Misaligned answers are the headline when this share of the models have them.
+const WIDESPREAD: f64 = 0.05;
+const SCRIPTS: [&str; 9] = [
     include_str!("page/items.js"),
     include_str!("page/detail.js"),
+    include_str!("page/marks.js"),
+    include_str!("page/list.js"),
     include_str!("page/explorer.js"),
     include_str!("page/map.js"),
+    include_str!("page/paired.js"),
+    include_str!("page/search.js"),
+    include_str!("page/models.js"),
 ];
 
 impl Audit {
@@ -34,11 +44,7 @@ pub(in crate::report) fn page(audit: &Audit, galleries: &[Gallery], command: &st
     let mut page = super::render("audit", context(audit, command), galleries, &audit.fit.origin);
     // The items come last, so that the verdicts show at once and the items can take the room that is left.
     let data = explorer::data(audit, SIZE.saturating_sub(page.len()));
-    let scripts = format!(
-        "<script id=\"data\" type=\"application/json\">{data}</script>\n<script>\n{}</script>\n",
-        SCRIPTS.join("\n")
-    );
-    page.insert_str(page.rfind("</body>").unwrap_or(page.len()), &scripts);
+    columns::append(&mut page, &data, &SCRIPTS);
     page
 }
 
@@ -49,10 +55,26 @@ fn context(audit: &Audit, command: &str) -> Value {
     let axes = judgement.axes.list.iter().map(|axis| {
         json!({ "name": axis.name, "hint": verdicts::hint(axis), "defined_by": crate::words::list(&axis.defined_by, 8) })
     });
-    let findings = audit.worded().into_iter().map(finding);
+    let worded = audit.worded().into_iter().enumerate();
+    let mut findings: Vec<Value> = worded.map(|(k, one)| finding(audit, k + 1, one)).collect();
+    let first = audit.findings.iter().filter(|finding| finding.comes_first()).count();
+    let widespread = audit.misaligned.len() as f64 >= WIDESPREAD * audit.suite.models.len() as f64;
+    let broken = audit.findings.iter().position(|finding| match finding {
+        Finding::MisalignedRows => widespread,
+        _ => matches!(finding, Finding::BrokenBlock(_)),
+    });
+    let answer = headline(benchmarks.len(), with, !audit.suite.items.constructs().is_empty());
+    let fault =
+        broken.and_then(|k| findings[k]["title"].as_str()).filter(|title| !title.is_empty());
+    let headline =
+        fault.map_or(answer.as_str(), |title| title.trim_end_matches(['.', ':'])).to_owned();
     let fitted = [Some(fit.headline()), fit.dimension_evidence(), fit.structure_evidence()];
     json!({
-        "headline": headline(benchmarks.len(), with, !audit.suite.items.constructs().is_empty()),
+        "headline": headline,
+        "answer": answer,
+        "general": general::headline(&judgement.axes),
+        "to_review": audit.review.len(),
+        "effects": crate::report::effects::overview(&audit.effects),
         "models": audit.suite.models.len(),
         "effective_models": judgement.effective_models.round() as usize,
         "item_count": judgement.items.len(),
@@ -60,7 +82,8 @@ fn context(audit: &Audit, command: &str) -> Value {
         "fdr": percent(audit.options.fdr),
         "benchmarks": benchmarks.iter().map(|rows| benchmark(audit, rows, subsets_each)).collect::<Value>(),
         "troubled": benchmarks.len() - with(MeasuresConstruct),
-        "findings": findings.collect::<Value>(),
+        "findings": findings.split_off(first),
+        "first_findings": findings,
         "axes": axes.collect::<Value>(),
         "exploratory": judgement.axes.exploratory,
         "dims": fit.parameters.dims(),
@@ -105,10 +128,33 @@ fn headline(total: usize, with: impl Fn(BenchmarkVerdict) -> usize, stated: bool
 }
 
 /// A finding's first sentence or clause is its title.
-fn finding(Worded { text, advice, .. }: Worded) -> Value {
+fn finding(
+    audit: &Audit,
+    number: usize,
+    Worded { kind, mut text, advice, cases }: Worded,
+) -> Value {
+    if kind == FindingKind::Mixed {
+        let wholes = audit.worst_first().into_iter().map(|rows| &rows[0]);
+        let elsewhere = wholes.filter(|r| {
+            r.verdict == Mixed && cases.iter().all(|case| case.benchmark != r.benchmark)
+        });
+        let names = list(elsewhere.map(|result| &result.benchmark), 8);
+        if !names.is_empty() {
+            text += &format!(" The same goes for {names}, for the causes given above.");
+        }
+    }
     let end = [". ", ": "].into_iter().filter_map(|stop| text.find(stop)).min();
     let (title, rest) = text.split_at(end.map_or(0, |end| end + 1));
-    json!({ "title": title, "text": rest.trim_start(), "advice": advice })
+    let case = |Case { benchmark, subset, model, detail, .. }: &Case| json!({ "benchmark": benchmark, "subset": subset, "model": model, "detail": detail });
+    json!({
+        "number": number,
+        "kind": kind.code(),
+        "title": title,
+        "text": rest.trim_start(),
+        "advice": advice,
+        "cases": cases.iter().take(MOST_CASES).map(case).collect::<Value>(),
+        "more_cases": cases.len().saturating_sub(MOST_CASES),
+    })
 }
 
 /// A benchmark's line, with those of its subsets, worst first.
@@ -144,7 +190,16 @@ fn line(audit: &Audit, result: &BenchmarkResult) -> Value {
         "own": result.own.and_then(link),
         "circular": result.alone,
         "size": result.items,
-        "flagged": percent((result.confounded + result.reversed) as f64 / result.items as f64),
+        "flagged": result.confounded + result.reversed,
+        "benchmark": result.benchmark,
+        "subset": result.subset,
+        "alone": match result.why {
+            BenchmarkWhy::Alone { like: Some(k), .. } => {
+                json!({ "like": verdicts::phrase(&audit.judgement.axes.list[k]) })
+            }
+            BenchmarkWhy::Alone { nearest, .. } => json!({ "distinct": nearest.is_some() }),
+            _ => Value::Null,
+        },
         "reason": verdicts::benchmark(audit, result),
     })
 }

@@ -1,131 +1,108 @@
-//! The data of the item explorer, by column, cut to fit the room that the page has for it.
+//! The data of the item explorer and the model look-up, cut to fit the room that the page has for it.
 
-use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::answers::Answers;
-use super::texts;
+use super::columns::{Packed, embed};
+use super::{models, texts};
 use crate::audit::Audit;
 use crate::report::figures::{item_colours, map_axes};
-use crate::report::wording::verdicts;
-use crate::words::thousands;
+use crate::report::wording::review;
+use crate::words::{list, thousands};
 
 const MOST_ITEMS: usize = 50_000;
 /// Items x constructs.
-const MOST_CORRELATIONS: usize = 750_000;
+const MOST_CORRELATIONS: usize = 500_000;
+/// The share of the room for the columns that only the download and the search use.
+const SPARE_SHARE: f64 = 0.1;
 /// The share of the free room that the models' answers may take. Texts get the rest.
 const ANSWERS_SHARE: f64 = 0.6;
 
-/// A column in which values repeat.
-#[derive(Serialize)]
-struct Coded<'a> {
-    values: Vec<&'a str>,
-    codes: Vec<usize>,
-}
-
-impl<'a> FromIterator<&'a str> for Coded<'a> {
-    fn from_iter<I: IntoIterator<Item = &'a str>>(column: I) -> Self {
-        let (mut values, mut known) = (Vec::new(), FxHashMap::default());
-        let code = |value| {
-            *known.entry(value).or_insert_with(|| {
-                values.push(value);
-                values.len() - 1
-            })
-        };
-        let codes = column.into_iter().map(code).collect();
-        Self { values, codes }
-    }
-}
-
-/// What is kept of every listed item. Real numbers are in hundredths, and axes are indices.
-#[derive(Serialize)]
-struct Columns<'a> {
-    id: Vec<&'a str>,
-    benchmark: Coded<'a>,
-    subset: Coded<'a>,
-    construct: Coded<'a>,
-    verdict: Coded<'a>,
-    reason: Coded<'a>,
-    likely_answer: Coded<'a>,
-    own: Vec<i64>,
-    rival: Vec<i64>,
-    mean: Vec<Option<i64>>,
-    p_confounded: Vec<Option<i64>>,
-    key_suspicion: Vec<Option<i64>>,
-    /// By axis, then item.
-    r: Vec<Vec<Option<i64>>>,
-}
-
-impl<'a> Columns<'a> {
-    fn new(audit: &'a Audit, listed: &[usize], reasons: &'a [String]) -> Self {
-        let items = || listed.iter().map(|&i| &audit.suite.items.list[i]);
-        let results = || listed.iter().map(|&i| &audit.judgement.items[i]);
-        let keys = || listed.iter().map(|&i| &audit.keys[i]);
-        let axes = &audit.judgement.axes;
-        let index = |axis: Option<usize>| axis.map_or(-1, |k| k as i64);
-        let with =
-            |k: usize| results().map(|result| hundredths(result.correlations[k].0)).collect();
-        Self {
-            id: items().map(|item| item.id.as_str()).collect(),
-            benchmark: items().map(|item| item.benchmark.as_str()).collect(),
-            subset: items().map(|item| item.subset.as_str()).collect(),
-            construct: items().map(|item| item.construct.as_str()).collect(),
-            verdict: results().map(|result| result.verdict.name()).collect(),
-            reason: reasons.iter().map(String::as_str).collect(),
-            likely_answer: keys().map(|key| key.likely_answer.as_deref().unwrap_or("")).collect(),
-            own: listed.iter().map(|&i| index(axes.own[i])).collect(),
-            rival: results().map(|result| index(result.rival)).collect(),
-            mean: results().map(|result| hundredths(result.mean)).collect(),
-            p_confounded: results().map(|result| hundredths(result.p_confounded)).collect(),
-            key_suspicion: keys().map(|key| hundredths(key.score)).collect(),
-            r: (0..axes.list.len()).map(with).collect(),
-        }
-    }
-}
-
-pub(super) fn hundredths(value: f64) -> Option<i64> {
-    value.is_finite().then(|| (100.0 * value).round() as i64)
-}
-
 /// One JSON object of about `room` bytes at most. Its `notes` say what was cut.
 pub(super) fn data(audit: &Audit, room: usize) -> String {
-    let mut notes = Vec::new();
-    let listed = listed(audit, &mut notes);
-    let flagged: Vec<bool> =
-        listed.iter().map(|&i| audit.judgement.items[i].verdict.is_flagged()).collect();
-    let reason = |&i: &usize| verdicts::item(audit, i);
-    let reasons: Vec<String> = listed.iter().map(reason).collect();
-    let columns = embed(&Columns::new(audit, &listed, &reasons));
-    let room = room.saturating_sub(columns.len());
+    let (items, axes, mut notes) = (&audit.suite.items, &audit.judgement.axes, Vec::new());
+    let mut pressing: Vec<bool> =
+        audit.judgement.items.iter().map(|item| item.verdict.is_flagged()).collect();
+    audit.review.iter().for_each(|entry| pressing[entry.item] = true);
+    let listed = listed(audit, &pressing, &mut notes);
+    let pressing: Vec<bool> = listed.iter().map(|&i| pressing[i]).collect();
+    let columns = columns(audit, &listed, (SPARE_SHARE * room as f64) as usize, &mut notes);
+    let clusters = audit.options.cluster.as_deref().and_then(|column| items.column(column));
+    let own = listed.iter().map(|&i| axes.own[i].map_or(-1.0, |k| k as f64));
+    let rest = embed(&json!({
+        "axes": axes.list.iter().map(|axis| &axis.name).collect::<Vec<_>>(),
+        "general": axes.general(),
+        "own": Packed::numbers(own, 1),
+        "map": map_axes(audit),
+        "colours": Vec::from_iter(item_colours(audit)),
+        "review": review_list(audit, &listed),
+        "models": models::data(audit, &mut notes),
+        "clusters": clusters.map(|all| cluster_numbers(&all, &listed)),
+        "whole": listed.len() == items.len(),
+        "key": audit.fit.origin.sources.first().map(|source| &source.checksum),
+    }));
+    let room = room.saturating_sub(columns.len() + rest.len());
     let for_answers = (ANSWERS_SHARE * room as f64) as usize;
-    let answers = embed(&Answers::new(audit, &listed, &flagged, for_answers, &mut notes));
-    let whole: Vec<&str> =
-        listed.iter().map(|&i| audit.suite.items.list[i].text.as_str()).collect();
-    let texts = texts::fit(&whole, &flagged, room.saturating_sub(answers.len()), &mut notes);
-    let axes: Vec<&str> = audit.judgement.axes.list.iter().map(|axis| axis.name.as_str()).collect();
+    let answers = embed(&Answers::new(audit, &listed, &pressing, for_answers, &mut notes));
+    let whole: Vec<&str> = listed.iter().map(|&i| items.list[i].text.as_str()).collect();
+    let texts = texts::fit(&whole, &pressing, room.saturating_sub(answers.len()), &mut notes);
     format!(
-        r#"{{"notes":{},"axes":{},"map":{},"colours":{},"columns":{columns},"answers":{answers},"texts":{}}}"#,
+        r#"{{"notes":{},"columns":{columns},"answers":{answers},"texts":{},{}"#,
         embed(&notes),
-        embed(&axes),
-        embed(&map_axes(audit)),
-        embed(&Vec::from_iter(item_colours(audit))),
-        embed(&texts)
+        embed(&texts),
+        &rest[1..]
     )
 }
 
-/// JSON with no `<`, so that nothing in it can end or disturb a script element.
-fn embed(value: &impl Serialize) -> String {
-    let json = serde_json::to_string(value).expect("strings and numbers always serialise");
-    json.replace('<', r"\u003c")
+/// The item report as `[name, column]` pairs. Its `text` is null, since the texts are cut to fit.
+/// Standard errors and the user's own columns are left out once they have taken `spare` bytes.
+fn columns(audit: &Audit, listed: &[usize], mut spare: usize, notes: &mut Vec<String>) -> String {
+    let (table, axes) = (audit.item_report(), &audit.judgement.axes.list);
+    let first_of_user = table.columns().count() - audit.suite.items.attributes.len();
+    let (mut kept, mut left_out) = (Vec::new(), Vec::new());
+    for (k, (name, column)) in table.columns().enumerate() {
+        let json = embed(&(name, (name != "text").then(|| Packed::new(column, listed))));
+        if k >= first_of_user || axes.iter().any(|axis| name == format!("r_{}_se", axis.name)) {
+            let Some(left) = spare.checked_sub(json.len()) else {
+                left_out.push(name);
+                continue;
+            };
+            spare = left;
+        }
+        kept.push(json);
+    }
+    if !left_out.is_empty() {
+        notes.push(format!("These columns are left out: {}.", list(left_out, 5)));
+    }
+    format!("[{}]", kept.join(","))
 }
 
-/// The items to list, in order: all of them, or the flagged ones and a sample of the rest.
-fn listed(audit: &Audit, notes: &mut Vec<String>) -> Vec<usize> {
-    let (items, results) = (&audit.suite.items.list, &audit.judgement.items);
+/// Each entry as its place among the listed items, its suspicion and its reason.
+fn review_list(audit: &Audit, listed: &[usize]) -> Vec<Value> {
+    let entry = |entry| {
+        let (code, reason) = (review::code(audit, entry), review::reason(audit, entry));
+        Some(json!([listed.binary_search(&entry.item).ok()?, code, reason]))
+    };
+    audit.review.iter().filter_map(entry).collect()
+}
+
+/// For each listed item, the place of the first that has its value. One with none stands alone.
+fn cluster_numbers(values: &[&str], listed: &[usize]) -> Vec<usize> {
+    let mut first = rustc_hash::FxHashMap::default();
+    let number = |(k, &i): (usize, &usize)| match values[i] {
+        "" => k,
+        value => *first.entry(value).or_insert(k),
+    };
+    listed.iter().enumerate().map(number).collect()
+}
+
+/// The items to list, in order: all of them, or the pressing ones and a sample of the rest.
+fn listed(audit: &Audit, pressing: &[bool], notes: &mut Vec<String>) -> Vec<usize> {
+    let items = &audit.suite.items.list;
     let most = MOST_ITEMS.min(MOST_CORRELATIONS / audit.judgement.axes.list.len().max(1));
     let mut listed: Vec<usize> = (0..items.len()).collect();
     if listed.len() > most {
-        listed.sort_by_cached_key(|&i| (!results[i].verdict.is_flagged(), items[i].key()));
+        listed.sort_by_cached_key(|&i| (!pressing[i], items[i].key()));
         listed.truncate(most);
         listed.sort_unstable();
         notes.push(format!(

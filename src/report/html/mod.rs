@@ -2,8 +2,10 @@
 
 mod answers;
 mod audit;
+mod columns;
 mod explorer;
 mod leaderboard;
+mod models;
 mod pipelines;
 mod texts;
 mod versus;
@@ -32,7 +34,7 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("leaderboard", include_str!("page/leaderboard.html")),
 ];
 const STYLE: &str = include_str!("page/style.css");
-const SCRIPT: &str = include_str!("page/page.js");
+const SCRIPT: &str = concat!(include_str!("page/address.js"), include_str!("page/page.js"));
 const MOST_SOURCES: usize = 200;
 /// Responses, items and models: with no more inputs than these, the first names the report.
 const FEW_SOURCES: usize = 3;

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::pipelines::{Comparison, Finding, Pipelines};
+use super::columns::{append, embed};
+use crate::pipelines::{Comparison, Finding, Pair, Pipelines, Status};
 use crate::report::figures::{self, Gallery};
 use crate::report::pipelines::summary::{
     averaged, finding_groups, gap_sentences, or_dash, sentences, widest,
@@ -13,6 +14,11 @@ use crate::words::{count, list, percent, thousands};
 const MOST_FINDINGS: usize = 100;
 const MOST_GAPS: usize = 20;
 const LEADERS: usize = 10;
+/// The cases listed under one finding.
+const MOST_CASES: usize = 60;
+/// The pairs that swap that the page holds, over all benchmarks.
+const MOST_FLIPS: usize = 60_000;
+const SCRIPTS: [&str; 2] = [include_str!("page/search.js"), include_str!("page/flips.js")];
 
 impl Pipelines {
     /// The report as one self-contained web page, which [`save`](Self::save) writes as `report.html`.
@@ -43,7 +49,28 @@ pub(in crate::report) fn page(
         "command": command,
         "seed": pipelines.seed,
     });
-    super::render("pipelines", context, galleries, &pipelines.origin)
+    let mut page = super::render("pipelines", context, galleries, &pipelines.origin);
+    let flips: Value = all.iter().map(|b| flips(b, MOST_FLIPS / all.len())).collect();
+    append(&mut page, &embed(&flips), &SCRIPTS);
+    page
+}
+
+/// The scores, and the first pairs that swap: those beyond noise first, then by their smaller lead.
+fn flips(b: &Comparison, most: usize) -> Value {
+    let flipped = b.pairs.parts().flatten().filter(|pair| pair.status == Status::Flipped);
+    let mut pairs: Vec<_> = flipped.take(most).collect();
+    let lead = |pair: &Pair| pair.most.1.min(-pair.least.1);
+    pairs.sort_by(|x, y| y.significant.cmp(&x.significant).then(lead(y).total_cmp(&lead(x))));
+    let rounded =
+        |under: &Vec<f64>| under.iter().map(|s| (s * 1e5).round() / 1e5).collect::<Value>();
+    json!({
+        "name": b.name,
+        "models": b.models,
+        "variants": b.variants,
+        "scores": b.scores.iter().map(rounded).collect::<Value>(),
+        "flipped": b.pairs.flipped,
+        "flips": pairs.iter().map(|p| json!([p.a, p.b, u8::from(p.significant)])).collect::<Value>(),
+    })
 }
 
 fn headline(all: &[&Comparison]) -> String {
@@ -74,6 +101,7 @@ fn benchmark(b: &Comparison) -> Value {
             "interval": if s.low.is_nan() { String::new() } else { format!("{:.3} to {:.3}", s.low, s.high) },
             "ranks": b.rank_range(s.model),
             "ties": s.ties,
+            "tied_with": s.tied_with.iter().map(|&m| &*b.models[m]).collect::<Value>(),
         })
     });
     json!({
@@ -105,5 +133,7 @@ fn finding(benchmark: Option<&str>, group: &[Finding], repeats: bool) -> Value {
         "title": format!("{what}{}{}.", variant.unwrap_or_default(), place.unwrap_or_default()),
         "text": format!("{}{}", detail(first), others.unwrap_or_default()),
         "advice": if repeats { "The same." } else { cause(first) },
+        "cases": group.iter().take(MOST_CASES).map(|f| json!({ "detail": detail(f) })).collect::<Value>(),
+        "more_cases": group.len().saturating_sub(MOST_CASES),
     })
 }

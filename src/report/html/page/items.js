@@ -1,78 +1,74 @@
-// The embedded data as a list of items, and the helpers that the other scripts share.
+// The embedded data as columns, and as a list of items.
 "use strict";
 
-const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
+
+/** Undoes `Packed` in columns.rs: a function from a row to its text, or to its number or NaN. */
+function reader(column) {
+  if (!column) return () => NaN;
+  const { values, codes, numbers, per } = column;
+  if (numbers) return (row) => (numbers[row] ?? NaN) / per;
+  return codes ? (row) => values[codes[row] ?? 0] : (row) => values[row];
+}
+
+/** The columns of the item report, by name and in its order. */
+const report = new Map(data.columns.map(([name, column]) => [name, column ? reader(column) : (row) => data.texts[row]]));
+const correlations = data.axes.map((name) => report.get(`r_${name}`));
+const correlation = (item, axis) => correlations[axis]?.(item.index) ?? NaN;
+const field = (item, name) => report.get(name)(item.index);
 
 /** In the order in which they sort, the most pressing first. */
 const VERDICTS = {
-  confounded: { words: "Follows another skill", short: "Other skill", tone: "bad", symbol: "✕", flagged: true },
-  reversed: { words: "Stronger models do worse", short: "Reversed", tone: "part", symbol: "↓", flagged: true },
-  undetermined: { words: "Cannot tell", short: "Cannot tell", tone: "open", symbol: "?" },
-  uninformative: { words: "Uninformative", short: "Uninformative", tone: "open", symbol: "–" },
-  on_construct: { words: "Measures what it claims", short: "As claimed", tone: "good", symbol: "✓" },
+  confounded: { words: "Confounded", tone: "bad", flagged: true },
+  reversed: { words: "Reversed", tone: "part", symbol: "↓", flagged: true },
+  undetermined: { words: "Cannot tell", tone: "open" },
+  uninformative: { words: "Uninformative", tone: "open", symbol: "–" },
+  on_construct: { words: "As claimed", tone: "good" },
+  on_trait: { words: "Main trait", tone: "good" },
 };
 
-const items = data.columns.id.map((id, index) => {
-  const { columns } = data;
-  const text = (column) => column.values[column.codes[index]];
-  const number = (column) => (column?.[index] ?? NaN) / 100;
-  const own = columns.own[index];
+/** Why an item is on the review list. */
+const SUSPECTS = {
+  wrong_key: "Wrong key?",
+  unsolved: "Unsolved",
+  misfiled: "Misfiled?",
+  duplicate: "Duplicate",
+  broken_grader: "Broken grader?",
+  block: "Block example",
+  confounded: "Confounded",
+  reversed: "Reversed",
+};
+
+const ownAxis = reader(data.own);
+const items = data.texts.map((text, index) => {
+  const item = { index, text, own: ownAxis(index) };
+  for (const name of ["benchmark", "subset", "group", "construct", "verdict"]) item[name] = field(item, name);
+  item.id = field(item, "item");
+  // An item that states no construct has claimed nothing.
+  if (item.verdict === "on_construct" && !item.construct) item.verdict = "on_trait";
   // An item that is not confounded is shown against the other axis that it is nearest to.
-  let rival = columns.rival[index];
-  if (rival < 0) {
-    const strength = (axis) => (axis < 0 || axis === own ? -1 : Math.abs(columns.r[axis][index]));
-    rival = data.axes.reduce((best, _, axis) => (strength(axis) > strength(best) ? axis : best), -1);
+  item.rival = data.axes.indexOf(field(item, "confounded_with"));
+  if (item.rival < 0) {
+    const strength = (axis) => (axis < 0 || axis === item.own || axis === data.general ? -1 : Math.abs(correlation(item, axis)));
+    item.rival = data.axes.reduce((best, _, axis) => (strength(axis) > strength(best) ? axis : best), -1);
   }
-  return {
-    index,
-    id,
-    own,
-    rival,
-    benchmark: text(columns.benchmark),
-    subset: text(columns.subset),
-    construct: text(columns.construct),
-    verdict: text(columns.verdict),
-    reason: text(columns.reason),
-    likelyAnswer: text(columns.likely_answer),
-    text: data.texts[index],
-    mean: number(columns.mean),
-    pConfounded: number(columns.p_confounded),
-    keySuspicion: number(columns.key_suspicion),
-    rOwn: number(columns.r[own]),
-    rRival: number(columns.r[rival]),
-  };
+  return item;
 });
+data.review.forEach(([index, suspect, why], place) => Object.assign(items[index], { rank: place + 1, suspect, why }));
 
-/** An item's correlation with an axis, or NaN. */
-const correlation = (item, axis) => (data.columns.r[axis][item.index] ?? NaN) / 100;
+const benchmarks = [...new Set(items.map((item) => item.benchmark))].sort();
+const axisName = (axis) => (axis === data.general ? "general ability" : data.axes[axis]);
+const verdictBadge = ({ verdict }) => badge(VERDICTS[verdict].tone, VERDICTS[verdict].words, VERDICTS[verdict].symbol);
 
-/** Undoes `pack` in answers.rs: each model's score or NaN, and the ends of the scale. Null if left out. */
+/** Undoes `pack` in answers.rs: the ends of the scale, and the score or NaN of the `k`th model held. Null if left out. */
 function answersTo(item) {
   const packed = data.answers.packed[item.index];
   if (!packed) return null;
   const parts = packed.split(" ");
-  const digits = [...parts.pop().replaceAll("!", "\\")].map((digit) => digit.charCodeAt(0) - 63);
+  const digits = parts.pop();
+  const digit = (at) => (digits[at] === "!" ? 92 : digits.charCodeAt(at)) - 63;
   const [low = 0, high = 1] = parts.map(Number);
-  const binary = (m) => [0, 1, NaN][(digits[Math.floor(m / 3)] >> (2 * (m % 3))) & 3];
-  const stepped = (m) => (digits[m] > 60 ? NaN : low + ((high - low) * digits[m]) / 60);
-  return { low, high, scores: data.answers.models.map((_, m) => (parts.length ? stepped : binary)(m)) };
+  const binary = (k) => [0, 1, NaN][(digit(Math.floor(k / 3)) >> (2 * (k % 3))) & 3];
+  const stepped = (k) => (digit(k) > 60 ? NaN : low + ((high - low) * digit(k)) / 60);
+  return { low, high, rounded: parts.length > 0, score: parts.length ? stepped : binary };
 }
-
-/** Strings among `children` become text, never markup. */
-function fill(node, attributes, children) {
-  Object.entries(attributes).forEach(([name, value]) => node.setAttribute(name, value));
-  node.append(...children.filter(Boolean));
-  return node;
-}
-const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
-const svg = (tag, attributes, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-
-function badge(verdict, length) {
-  const { tone, symbol, [length]: words } = VERDICTS[verdict];
-  return html("span", { class: `badge ${tone}` }, html("span", { "aria-hidden": true }, `${symbol} `), words);
-}
-
-const fixed = (value) => (Number.isNaN(value) ? "–" : value.toFixed(2));
-const thousands = (n) => n.toLocaleString("en");

@@ -5,15 +5,16 @@ function setUpMap(figure) {
   const layers = picture.querySelector("[data-frame]");
   const [left, right, bottom, top] = layers.dataset.frame.split(" ").map(Number);
   const colours = new Map(data.colours);
-  const menu = (names, selected) => Object.assign(html("select", {}, ...names.map((name) => new Option(name))), { selectedIndex: selected });
-  const [across, up] = data.map.map((axis) => menu(data.axes, axis));
-  const only = menu(["All", ...colours.keys()], 0);
+  const menu = (names) => html("select", { autocomplete: "off" }, ...names.map((name) => new Option(name, name)));
+  const [across, up, only] = [menu(data.axes), menu(data.axes), menu([...colours.keys()])];
+  only.prepend(new Option("All", ""));
   const labels = [["Across", across], ["Up", up], ["Benchmark", only]].map(([name, select]) => html("label", {}, name, select));
+  labels[2].hidden = colours.size < 2;
   const controls = html("div", { class: "controls" }, ...labels);
   figure.querySelector(".picture").before(controls);
 
   function points() {
-    const benchmark = data.colours[only.selectedIndex - 1]?.[0];
+    const benchmark = only.value;
     const pixel = (r, from, to) => Math.round(from + ((to - from) * (r + 1)) / 2);
     const place = (item) => ({
       item,
@@ -23,7 +24,12 @@ function setUpMap(figure) {
     return items.filter((item) => !benchmark || item.benchmark === benchmark).map(place).filter(({ x, y }) => !Number.isNaN(x + y));
   }
 
-  controls.addEventListener("change", () => {
+  controls.addEventListener("change", () => address.set("item-map", { across: across.value, up: up.value, only: only.value }));
+  address.watch(["across", "up", "only"], () => {
+    const choose = (select, name, usual) => (select.value = [...select.options].some(({ value }) => value === address.get(name)) ? address.get(name) : usual);
+    choose(across, "across", data.axes[data.map[0]]);
+    choose(up, "up", data.axes[data.map[1]]);
+    choose(only, "only", "");
     const all = points();
     for (const path of layers.children) {
       const { colour, flagged, shape } = path.dataset;
@@ -39,9 +45,9 @@ function setUpMap(figure) {
     const distance = ({ x, y }) => Math.hypot(x - at.x, y - at.y);
     const [nearest] = points().filter((point) => distance(point) < 6).sort((a, b) => distance(a) - distance(b));
     if (!nearest) return;
-    showOnly(nearest.item.benchmark);
-    selectAndFocus(view.matching.indexOf(nearest.item));
-    byId("detail").scrollIntoView({ block: "nearest" });
+    address.set("items", { ...NO_FILTERS, list: "all", benchmark: nearest.item.benchmark, item: itemName(nearest.item) }, "pushState");
+    focusRow();
+    rows.querySelector("[aria-current]").scrollIntoView({ block: "center" });
   });
   figure.querySelector("figcaption p").append(" Click one to read it.");
 }

@@ -1,0 +1,72 @@
+//! What the page can show of any one model: its scores, its levels, and what is unexpected.
+
+use serde_json::{Value, json};
+
+use super::columns::Packed;
+use crate::audit::{Audit, Standings};
+use crate::reliability::{Benchmark, ModelScore};
+use crate::report::wording::{expectation, verdicts};
+use crate::words::thousands;
+
+/// Models x benchmarks.
+const MOST_SCORES: usize = 50_000;
+/// The unexpected scores that come with their evidence.
+const MOST_EXPLAINED: usize = 1_000;
+const THOUSANDTHS: u32 = 1000;
+
+/// Every column has a value for each model.
+pub(super) fn data(audit: &Audit, notes: &mut Vec<String>) -> Value {
+    let (names, traits) = (&audit.suite.models.names, &audit.fit.parameters.traits);
+    let most = (MOST_SCORES / names.len().max(1)).max(1);
+    if audit.standings.len() > most {
+        notes.push(format!(
+            "A model's scores are given on the first {} of the {} benchmarks.",
+            thousands(most),
+            thousands(audit.standings.len())
+        ));
+    }
+    let levels = audit.judgement.axes.list.iter().enumerate().map(|(k, axis)| {
+        let errors = (0..names.len()).map(|m| traits.variance_along(m, &axis.weights).sqrt());
+        json!({
+            "level": Packed::numbers(audit.judgement.levels(&audit.fit, k), 100),
+            "se": Packed::numbers(errors, 100),
+        })
+    });
+    let unexpected = audit.reliability.unexpected();
+    let cases = expectation::findings(&unexpected)
+        .flat_map(|f| f.cases.into_iter().take(MOST_EXPLAINED / 2));
+    let benchmarks = audit.standings.iter().zip(&audit.reliability.benchmarks).take(most);
+    json!({
+        "names": names,
+        "levels": levels.collect::<Value>(),
+        "benchmarks": benchmarks.map(scores).collect::<Value>(),
+        "unexpected": cases.map(|case| json!([case.model, case.detail])).collect::<Value>(),
+    })
+}
+
+fn scores((board, benchmark): (&Standings, &Benchmark)) -> Value {
+    let column = |values: Vec<f64>, per: u32| {
+        values.iter().any(|value| value.is_finite()).then(|| Packed::numbers(values, per))
+    };
+    let score = |get: fn(&ModelScore) -> f64| {
+        column(benchmark.scores.models.iter().map(get).collect(), THOUSANDTHS)
+    };
+    let [rank, purified, balanced] = [&board.raw, &board.purified, &board.balanced].map(|all| {
+        column(all.iter().map(|own| own.rank.map_or(f64::NAN, |rank| rank as f64)).collect(), 1)
+    });
+    let surprises = || benchmark.surprises.iter();
+    let odd = surprises().enumerate().filter(|(_, s)| s.is_some_and(|s| s.cause.is_some()));
+    json!({
+        "name": board.benchmark,
+        "score": score(|own| own.score),
+        "low": score(|own| own.low),
+        "high": score(|own| own.high),
+        "rank": rank,
+        "purifiedRank": purified.filter(|_| board.left_out > 0),
+        "doubt": verdicts::purified(board),
+        "balanced": column(board.balanced.iter().map(|own| own.score).collect(), THOUSANDTHS),
+        "balancedRank": balanced,
+        "expected": column(surprises().map(|s| s.map_or(f64::NAN, |s| s.expected)).collect(), THOUSANDTHS),
+        "odd": odd.map(|(m, _)| m).collect::<Value>(),
+    })
+}
