@@ -40,6 +40,7 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     help: Option<String>,
+    no_rows: bool,
     /// Never changed once it is set, so a panic cannot leave it half-made.
     cause: Option<Arc<AssertUnwindSafe<Cause>>>,
 }
@@ -49,7 +50,7 @@ pub(crate) type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 impl Error {
     fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), help: None, cause: None }
+        Self { kind, message: message.into(), help: None, no_rows: false, cause: None }
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
@@ -76,6 +77,16 @@ impl Error {
     pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
+    }
+
+    /// Marks the refusal of a table with no rows, which some callers take to mean "nothing yet".
+    pub(crate) fn of_no_rows(mut self) -> Self {
+        self.no_rows = true;
+        self
+    }
+
+    pub(crate) fn is_of_no_rows(&self) -> bool {
+        self.no_rows
     }
 
     /// Adds the failure that led to this one.

@@ -34,6 +34,7 @@
 //! | [`Suite::read`] | What do these tables and logs hold? | [`Suite`] |
 //! | [`audit()`] | What does each benchmark and item measure? | [`Audit`] |
 //! | [`fit()`] | What are the traits of the models and the slopes of the items? | [`Fit`] |
+//! | [`analyse`] | What do the classical item statistics say? | [`ItemAnalysis`] |
 //! | [`validate`] | Does the fit predict held-out answers? | [`Validation`] |
 //! | [`versus()`] | Is this model better or worse than that one? | [`Versus`] |
 //! | [`Leaderboard::audit`] | What do the totals of a leaderboard measure, and predict? | [`Leaderboard`] |
@@ -43,11 +44,13 @@
 //! | [`next_items`] | What should an adaptive test ask next? | [`NextItems`] |
 //! | [`replay`] | How many items would it have needed? | [`Replay`] |
 //! | [`compare`] | What changed between two fits? | [`Comparison`] |
+//! | [`import()`] | What was read, as one table? | [`Import`] |
+//! | [`simulate`] | What does a suite with a known truth look like? | [`Simulation`] |
 //!
 //! # Conventions
 //!
 //! - Options start from `default()`; set the fields you need. New fields are not a breaking change.
-//! - Every result has `summary()`, `tables()` and `warnings()`. Nothing is printed or written unasked.
+//! - Every result has `summary()`, `tables()`, `warnings()` and `notes()`. Nothing is printed or written unasked.
 //! - Long calls take an [`Observer`], which hears progress and can stop them; `&()` does neither.
 //! - Work runs on the current [rayon](https://docs.rs/rayon) pool. The same input and seed give the
 //!   same result on any number of threads.
@@ -65,6 +68,7 @@ mod effects;
 mod error;
 mod expectation;
 mod facts;
+mod import;
 mod irt;
 mod leaderboard;
 mod means;
@@ -86,12 +90,18 @@ pub use bank::{
 pub use cli::run_command;
 pub use data::{BenchmarkVerdict, ItemVerdict, Suite};
 pub use error::{Error, ErrorKind, Result};
+pub use import::{Import, ImportOptions, ImportShape, import};
 pub use irt::rotation::Rotation;
-pub use irt::{Convergence, Family, Fit, FitOptions, Method, Structure, fit};
+pub use irt::simulate::{SimulateOptions, Simulation, simulate};
+pub use irt::{
+    AnalyseOptions, Convergence, Family, Fit, FitOptions, ItemAnalysis, Method, Structure, analyse,
+    fit,
+};
 pub use leaderboard::Leaderboard;
 pub use observer::Observer;
 pub use pipelines::{PipelineOptions, Pipelines, pipelines};
 pub use read::{ColumnNames, Duplicates, Errors, Input, Limits, ReadOptions};
+pub use report::output::force;
 pub use report::{BenchmarkRow, Column, FindingKind, FindingRow, Format, ItemRow, Table};
 pub use validation::{ValidateOptions, Validation, validate};
 pub use versus::{Difference, Status, Versus, VersusOptions, versus};

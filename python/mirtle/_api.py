@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Unpack
 from . import _native
 from ._errors import MirtleWarning
 from ._options import (
+    AnalysisOptions,
     AuditOptions,
-    FitOptions,
+    ImportOptions,
     NextOptions,
     Path,
     PipelineOptions,
     ReadOptions,
     Responses,
     ShortenOptions,
+    SimulateOptions,
     ValidateOptions,
     VersusOptions,
 )
@@ -25,11 +27,14 @@ from ._results import (
     Audit,
     Comparison,
     Fit,
+    Import,
     NextItems,
     Pipelines,
+    Replay,
     Result,
     Scores,
     ShortForm,
+    Simulation,
     Validation,
     Versus,
 )
@@ -57,14 +62,15 @@ def audit(responses: Responses, **options: Unpack[AuditOptions]) -> Audit:
     return _warned(Audit(_native.audit(*_arguments(responses, options))))
 
 
-def fit(responses: Responses, **options: Unpack[FitOptions]) -> Fit:
+def fit(responses: Responses, **options: Unpack[AnalysisOptions]) -> Fit:
     """Fit an item response model: traits for every model, slopes and loadings for every item.
 
     Args:
         responses: As for `audit`.
         dims: The number of traits; "auto" adds them while held-out answers are predicted better.
         family: The shape of the item response curve; "graded" for ratings.
-        **options: The other options of `mirtle fit --help`. Item analysis is part of `audit`.
+        item_stats: Add the classical statistics of each item.
+        **options: The other options of `mirtle fit --help`.
     """
     return _warned(Fit(_native.fit(*_arguments(responses, options))))
 
@@ -161,6 +167,47 @@ def next_items(
     if answers is None or 0 in getattr(answers, "shape", ()):
         answers = []
     return _warned(NextItems(*_native.next_items(_bank(fit), *_arguments(answers, options))))
+
+
+def replay(fit: Fitted, responses: Responses, **options: Unpack[NextOptions]) -> Replay:
+    """Show how many items an adaptive test would have needed, as `mirtle next --replay` does.
+
+    Args:
+        fit: As for `predict`.
+        responses: Full results of some models, as for `audit`.
+        **options: As for `next_items`.
+    """
+    return _warned(Replay(_native.replay(_bank(fit), *_arguments(responses, options))))
+
+
+def import_(responses: Responses, **options: Unpack[ImportOptions]) -> Import:
+    """Show what is read from tables and harness logs, as one table. `import` is Python's own word.
+
+    Args:
+        responses: As for `audit`.
+        to: "long" keeps every variant and repeat; "wide" has a row per model.
+        out: A file to write the table to as well.
+        **options: The other options of `mirtle import --help`.
+    """
+    return _warned(Import(_native.import_(*_arguments(responses, options))))
+
+
+def simulate(**options: Unpack[SimulateOptions]) -> Simulation:
+    """Simulate a suite whose truth is known.
+
+    Args:
+        models: The number of models.
+        items: The number of items, over 16 benchmarks.
+        **options: The other options of `mirtle simulate --help`.
+    """
+    return Simulation(_native.simulate(dict(options)))
+
+
+def demo(**options: Unpack[AuditOptions]) -> Audit:
+    """Audit the small simulated suite of `mirtle demo`, with the options of `audit`."""
+    suite = simulate(models=80, items=2800, faults=True, seed=1)
+    keywords = {"items": suite.items, **options}
+    return _warned(Audit(_native.audit(*_arguments({"simulated": suite.responses}, keywords))))
 
 
 def compare(

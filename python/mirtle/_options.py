@@ -17,6 +17,7 @@ Table: TypeAlias = Path | Tabular
 Responses: TypeAlias = Table | Sequence[Table] | Mapping[str, Table]
 Names: TypeAlias = str | Sequence[str]
 Format: TypeAlias = Literal["csv", "parquet", "json"]
+Family: TypeAlias = Literal["rasch", "2pl", "3pl", "4pl", "graded", "continuous"]
 
 
 class ReadOptions(TypedDict, total=False):
@@ -68,7 +69,7 @@ class FitOptions(ReadOptions, total=False):
     """The options of every function that fits."""
 
     dims: int | Literal["auto"]
-    family: Literal["rasch", "2pl", "3pl", "4pl", "graded", "continuous"]
+    family: Family
     method: Literal["auto", "variational", "em"]
     structure: Literal["exploratory", "confirmatory", "bifactor"]
     rotate: Literal["none", "varimax", "oblimin", "geomin", "target"]
@@ -79,19 +80,28 @@ class FitOptions(ReadOptions, total=False):
     seed: int
 
 
-class AuditOptions(FitOptions, total=False):
+class _Analysing(FitOptions, total=False):
+    fdr: float
+    item_fit: bool
+    dependence: bool
+    dif: str
+
+
+class AnalysisOptions(_Analysing, total=False):
+    """The options of `fit`."""
+
+    item_stats: bool
+
+
+class AuditOptions(_Analysing, total=False):
     """The options of `audit`."""
 
-    fdr: float
     anchor: Names
     rival_ratio: float
     added_variance: float
     sets: str
     cluster: str
     covariate: Names
-    item_fit: bool
-    dependence: bool
-    dif: str
 
 
 class ValidateOptions(FitOptions, total=False):
@@ -109,6 +119,9 @@ class ShortenOptions(FitOptions, total=False):
     target: Names
     clean: bool
     fdr: float
+    anchor: Names
+    rival_ratio: float
+    added_variance: float
     folds: int
 
 
@@ -131,9 +144,38 @@ class VersusOptions(ReadOptions, total=False):
 
 
 class NextOptions(ReadOptions, total=False):
-    """The options of `next_items`."""
+    """The options of `next_items` and `replay`."""
 
     count: int
     target_se: float
     target: Names
     clean: bool
+
+
+class ImportOptions(ReadOptions, total=False):
+    """The options of `import_`."""
+
+    out: Path
+    to: Literal["long", "wide", "py-irt"]
+    format: Format
+    items_out: Path
+    ordinal: bool
+
+
+class SimulateOptions(TypedDict, total=False):
+    """The options of `simulate`."""
+
+    models: int
+    items: int
+    correlation: float
+    family: Family
+    clean: bool
+    faults: bool
+    skewed: bool
+    guessing: float
+    nuisance: float
+    twins: int
+    observed: float
+    long: bool
+    seed: int
+    threads: int | None

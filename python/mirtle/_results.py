@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ._native import Outcome
 from ._options import Format, Path
+from ._spelling import respell
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -36,16 +37,16 @@ class Result:
     @property
     def warnings(self) -> list[str]:
         """Things that may be wrong. The call that made the result warned of each."""
-        return self._outcome.warnings()
+        return [respell(text) for text in self._outcome.warnings()]
 
     @property
     def notes(self) -> list[str]:
         """Choices that were made on your behalf, and what was left out as a matter of course."""
-        return self._outcome.notes()
+        return [respell(text) for text in self._outcome.notes()]
 
     def __repr__(self) -> str:
         notes = [textwrap.fill(f"note: {n}", 100, subsequent_indent=" " * 6) for n in self.notes]
-        return "\n".join([self.summary.rstrip(), *notes])
+        return "\n".join([respell(self.summary).rstrip(), *notes])
 
     def _repr_html_(self) -> str:
         # The classes keep MathJax from setting a pair of dollar signs as a formula.
@@ -53,9 +54,38 @@ class Result:
 
 
 class _Saveable(Result):
-    def save(self, folder: Path, format: Format = "csv") -> list[pathlib.Path]:
-        """Write the files that the command line does into a folder, and return their paths."""
-        return self._outcome.save(folder, format)
+    def save(
+        self, folder: Path, format: Format = "csv", *, force: bool = False
+    ) -> list[pathlib.Path]:
+        """Write the files that the command line does into a folder, and return their paths.
+
+        A file that mirtle did not write is replaced only with `force`.
+        """
+        return self._outcome.save(folder, format, force)
+
+
+class Figure:
+    """One picture of a report. A notebook cell that ends with it shows it."""
+
+    def __init__(self, name: str, svg: str) -> None:
+        self.name, self.svg = name, svg
+
+    def __repr__(self) -> str:
+        return f"<figure {self.name}>"
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+
+class _Reported(_Saveable):
+    @cached_property
+    def figures(self) -> dict[str, Figure]:
+        """The report's pictures, by the names of the files that `save` writes in `figures/`."""
+        return {name: Figure(name, svg) for name, svg in self._outcome.figures()}
+
+    def html(self) -> str:
+        """The report as one self-contained web page, which `save` writes as `report.html`."""
+        return self._outcome.html()
 
 
 class Fit(_Saveable):
@@ -72,7 +102,7 @@ class Fit(_Saveable):
         return self.tables["model_traits"]
 
 
-class Audit(_Saveable):
+class Audit(_Reported):
     """What a suite's items and benchmarks measure, and how far its scores can be trusted."""
 
     @property
@@ -90,14 +120,20 @@ class Audit(_Saveable):
         """`model_scores`: score and rank on each benchmark, with and without its flagged items."""
         return self.tables["model_scores"]
 
+    @property
+    def findings(self) -> DataFrame:
+        """`findings`: what a reader should know, the most important first."""
+        return self.tables["findings"]
+
+    @property
+    def review(self) -> DataFrame:
+        """`review`: the items most worth reading. Fill in `decision`, and pass it as `decisions=`."""
+        return self.tables["review"]
+
     @cached_property
     def fit(self) -> Fit:
         """The fit behind the audit."""
         return Fit(self._outcome.fit())
-
-    def html(self) -> str:
-        """The report as one self-contained web page, which `save` writes as `report.html`."""
-        return self._outcome.html()
 
 
 class Validation(_Saveable):
@@ -109,7 +145,7 @@ class Validation(_Saveable):
         return self.tables["validation"]
 
 
-class Pipelines(_Saveable):
+class Pipelines(_Reported):
     """How scores and ranks depend on the prompt, the extractor or the grader."""
 
     @property
@@ -132,12 +168,8 @@ class Pipelines(_Saveable):
         """`pipeline_findings`: signs that a variant is broken."""
         return self.tables["pipeline_findings"]
 
-    def html(self) -> str:
-        """The report as one self-contained web page, which `save` writes as `report.html`."""
-        return self._outcome.html()
 
-
-class Versus(_Saveable):
+class Versus(_Reported):
     """How each model differs from a baseline."""
 
     @property
@@ -149,10 +181,6 @@ class Versus(_Saveable):
     def items(self) -> DataFrame:
         """`changed_items`: the items on which a model's score differs from the baseline's."""
         return self.tables["changed_items"]
-
-    def html(self) -> str:
-        """The report as one self-contained web page, which `save` writes as `report.html`."""
-        return self._outcome.html()
 
 
 class ShortForm(_Saveable):
@@ -203,3 +231,30 @@ class NextItems(Result):
     def items(self) -> DataFrame:
         """`next_items`: the items to ask, with their benchmarks."""
         return self.tables["next_items"]
+
+
+class Replay(Result):
+    """How an adaptive test would have gone, beside one in random order."""
+
+    @property
+    def errors(self) -> DataFrame:
+        """`replay`: the error of each order after each number of items."""
+        return self.tables["replay"]
+
+
+class Import(Result):
+    """Responses as mirtle read them."""
+
+    @property
+    def responses(self) -> DataFrame:
+        """The responses, long or wide, as the other functions take them."""
+        return self.tables["responses"]
+
+    @property
+    def items(self) -> DataFrame:
+        """The items, as `items=` takes them."""
+        return self.tables["items"]
+
+
+class Simulation(Import, _Saveable):
+    """A simulated suite. Its truth is in the tables `truth_items` and `truth_models`."""

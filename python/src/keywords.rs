@@ -1,7 +1,10 @@
 //! Keyword arguments, named as the command line's options, turned into the library's options.
 
 use clap::ValueEnum;
-use mirtle::{AuditOptions, FitOptions, Observer, ReadOptions, ShortenOptions};
+use mirtle::{
+    AuditOptions, FitOptions, ImportOptions, NextOptions, Observer, ReadOptions, ShortenOptions,
+    SimulateOptions,
+};
 use pyo3::conversion::FromPyObjectOwned;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -181,6 +184,43 @@ impl<'py> Keywords<'py> {
         self.set("clean", &mut options.clean)?;
         self.set("fdr", &mut options.fdr)?;
         self.set("folds", &mut options.folds)?;
+        options.anchors = self.several("anchor")?;
+        self.set("rival_ratio", &mut options.rival_ratio)?;
+        self.set("added_variance", &mut options.added_variance)?;
+        Ok(options)
+    }
+
+    pub fn next(&mut self) -> PyResult<NextOptions> {
+        let mut options = NextOptions::default();
+        options.targets = self.several("target")?;
+        self.set("count", &mut options.count)?;
+        self.set("target_se", &mut options.target_se)?;
+        self.set("clean", &mut options.clean)?;
+        Ok(options)
+    }
+
+    pub fn import(&mut self) -> PyResult<ImportOptions> {
+        let mut options = ImportOptions::default();
+        (options.out, options.items_out) = (self.take("out")?, self.take("items_out")?);
+        (options.to, options.format) = (self.choice("to")?, self.choice("format")?);
+        Ok(options)
+    }
+
+    pub fn simulate(&mut self) -> PyResult<SimulateOptions> {
+        let mut options = SimulateOptions::default();
+        options.family = self.choice("family")?.unwrap_or_default();
+        self.set("models", &mut options.models)?;
+        self.set("items", &mut options.items)?;
+        self.set("correlation", &mut options.correlation)?;
+        self.set("clean", &mut options.clean)?;
+        self.set("faults", &mut options.faults)?;
+        self.set("skewed", &mut options.skewed)?;
+        self.set("guessing", &mut options.guessing)?;
+        self.set("nuisance", &mut options.nuisance)?;
+        self.set("twins", &mut options.twins)?;
+        self.set("observed", &mut options.observed)?;
+        self.set("long", &mut options.long)?;
+        self.set("seed", &mut options.seed)?;
         Ok(options)
     }
 

@@ -14,7 +14,7 @@ mod _native {
     use std::path::PathBuf;
 
     use mirtle::{
-        CompareOptions, Fit, Leaderboard, NextOptions, PipelineOptions, Suite, ValidateOptions,
+        AnalyseOptions, CompareOptions, Fit, Leaderboard, PipelineOptions, Suite, ValidateOptions,
         VersusOptions,
     };
     use pyo3::prelude::*;
@@ -48,10 +48,22 @@ mod _native {
 
     #[pyfunction]
     fn fit(responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
-        let options = keywords.fit()?;
+        let (mut analysis, mut item_stats) = (AnalyseOptions::default(), false);
+        analysis.fit = keywords.fit()?;
+        analysis.dif = keywords.take("dif")?;
+        keywords.set("item_stats", &mut item_stats)?;
+        keywords.set("item_fit", &mut analysis.item_fit)?;
+        keywords.set("dependence", &mut analysis.dependence)?;
+        keywords.set("fdr", &mut analysis.fdr)?;
+        let options = analysis.fit.clone();
         let reading = keywords.reading(options.takes_ratings().map_err(work::exception)?)?;
         keywords.run(|observer| {
             let suite = Suite::read(&inputs(responses), &reading, observer)?;
+            if item_stats || analysis.item_fit || analysis.dependence || analysis.dif.is_some() {
+                return Ok(Kind::ItemAnalysis(
+                    mirtle::analyse(&suite, &analysis, observer)?.into(),
+                ));
+            }
             if suite.is_leaderboard() {
                 return Ok(Kind::Leaderboard(Leaderboard::fit(&suite, &options, observer)?.into()));
             }
@@ -141,21 +153,43 @@ mod _native {
         answers: Vec<Input>,
         mut keywords: Keywords,
     ) -> PyResult<(Outcome, Vec<String>, bool)> {
-        let (fit, mut options) = (fit.bank()?, NextOptions::default());
-        options.targets = keywords.several("target")?;
-        keywords.set("count", &mut options.count)?;
-        keywords.set("target_se", &mut options.target_se)?;
-        keywords.set("clean", &mut options.clean)?;
+        let (fit, options) = (fit.bank()?, keywords.next()?);
         let reading = keywords.reading(fit.family().takes_ratings())?;
         let (mut items, mut reached) = (Vec::new(), false);
         let outcome = keywords.run(|observer| {
-            let read =
-                (!answers.is_empty()).then(|| Suite::read(&inputs(answers), &reading, observer));
-            let next = mirtle::next_items(fit, read.transpose()?.as_ref(), &options)?;
+            let read = Suite::read_answers(&inputs(answers), &reading, observer)?;
+            let next = mirtle::next_items(fit, read.as_ref(), &options)?;
             (items, reached) = (next.items().to_vec(), next.reached());
             Ok(Kind::NextItems(next.into()))
         })?;
         Ok((outcome, items, reached))
+    }
+
+    #[pyfunction]
+    fn replay(fit: &Outcome, responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
+        let (fit, options) = (fit.bank()?, keywords.next()?);
+        let reading = keywords.reading(fit.family().takes_ratings())?;
+        keywords.run(|observer| {
+            let suite = Suite::read(&inputs(responses), &reading, observer)?;
+            Ok(Kind::Replay(mirtle::replay(fit, &suite, &options, observer)?.into()))
+        })
+    }
+
+    #[pyfunction]
+    fn import_(responses: Vec<Input>, mut keywords: Keywords) -> PyResult<Outcome> {
+        let (options, mut reading) = (keywords.import()?, keywords.reading(false)?);
+        keywords.set("ordinal", &mut reading.ordinal)?;
+        keywords.run(|observer| {
+            Ok(Kind::Import(
+                mirtle::import(&inputs(responses), &reading, &options, observer)?.into(),
+            ))
+        })
+    }
+
+    #[pyfunction]
+    fn simulate(mut keywords: Keywords) -> PyResult<Outcome> {
+        let options = keywords.simulate()?;
+        keywords.run(|observer| Ok(Kind::Simulation(mirtle::simulate(&options, observer)?.into())))
     }
 
     #[pyfunction]

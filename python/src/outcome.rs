@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use mirtle::{
-    Audit, Column, Comparison, Fit, Leaderboard, NextItems, Pipelines, Scores, ShortForm, Table,
-    Validation, Versus,
+    Audit, Column, Comparison, Fit, Import, ItemAnalysis, Leaderboard, NextItems, Pipelines,
+    Replay, Scores, ShortForm, Simulation, Table, Validation, Versus,
 };
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
@@ -18,11 +18,15 @@ pub enum Kind {
     Audit(Box<Audit>),
     Comparison(Box<Comparison>),
     Fit(Box<Fit>),
+    Import(Box<Import>),
+    ItemAnalysis(Box<ItemAnalysis>),
     Leaderboard(Box<Leaderboard>),
     NextItems(Box<NextItems>),
     Pipelines(Box<Pipelines>),
+    Replay(Box<Replay>),
     Scores(Box<Scores>),
     ShortForm(Box<ShortForm>),
+    Simulation(Box<Simulation>),
     Validation(Box<Validation>),
     Versus(Box<Versus>),
 }
@@ -30,12 +34,15 @@ pub enum Kind {
 /// Evaluates `body` for whichever result this is, except for those that have an arm of their own.
 macro_rules! each {
     ($outcome:expr, $result:ident => $body:expr) => {
-        each!($outcome, $result => $body, [Comparison, NextItems])
+        each!($outcome, $result => $body, [Import, NextItems, Replay])
     };
     ($outcome:expr, $result:ident => $body:expr, [$($also:ident),*] $(, $other:pat => $instead:expr)?) => {
         match &$outcome.kind {
             Kind::Audit($result) => $body,
+            Kind::Comparison($result) => $body,
             Kind::Fit($result) => $body,
+            Kind::ItemAnalysis($result) => $body,
+            Kind::Simulation($result) => $body,
             Kind::Pipelines($result) => $body,
             Kind::Scores($result) => $body,
             Kind::ShortForm($result) => $body,
@@ -67,6 +74,7 @@ impl Outcome {
         match &self.kind {
             Kind::Audit(audit) => Ok(audit.fit()),
             Kind::Fit(fit) => Ok(fit),
+            Kind::ItemAnalysis(analysis) => Ok(analysis.fit()),
             Kind::ShortForm(form) => Ok(form.fit()),
             Kind::Leaderboard(_) => Err(lacks("items: only score and predict take a leaderboard")),
             _ => Err(lacks("fit")),
@@ -89,7 +97,7 @@ impl Outcome {
     }
 
     fn notes(&self) -> Vec<String> {
-        each!(self, result => result.notes().to_vec(), [NextItems], Kind::Comparison(_) => Vec::new())
+        each!(self, result => result.notes().to_vec())
     }
 
     fn tables(&self, py: Python) -> PyResult<Vec<(&'static str, Columns)>> {
@@ -97,12 +105,26 @@ impl Outcome {
         tables.iter().map(|(name, table)| Ok((*name, columns(py, table)?))).collect()
     }
 
-    fn save(&self, py: Python, folder: PathBuf, format: &str) -> PyResult<Vec<PathBuf>> {
+    fn save(
+        &self,
+        py: Python,
+        folder: PathBuf,
+        format: &str,
+        force: bool,
+    ) -> PyResult<Vec<PathBuf>> {
         let format = choice("format", format)?;
-        self.run(py, || {
-            each!(self, result => result.save(folder, format).map_err(work::exception),
-                [Comparison], Kind::NextItems(_) => Err(lacks("files")))
-        })?
+        let save = || each!(self, result => result.save(folder, format).map_err(work::exception), [], _ => Err(lacks("files")));
+        self.run(py, || if force { mirtle::force(save) } else { save() })?
+    }
+
+    fn figures(&self, py: Python) -> PyResult<Vec<(String, String)>> {
+        self.run(py, || match &self.kind {
+            Kind::Audit(audit) => audit.figures(),
+            Kind::Pipelines(pipelines) => pipelines.figures(),
+            Kind::Versus(versus) => versus.figures(),
+            Kind::Leaderboard(board) => board.figures(),
+            _ => Vec::new(),
+        })
     }
 
     fn html(&self, py: Python) -> PyResult<String> {

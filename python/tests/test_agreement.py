@@ -70,6 +70,7 @@ def test_pipelines_of_gsm8k(command, tmp_path):
             "--rotate oblimin --alias code=python",
             {"rotate": "oblimin", "alias": {"code": "python"}},
         ),
+        ("fit", "--item-stats --dependence", {"item_stats": True, "dependence": True}),
         ("validate", "--folds 2 --shown 30 --seed 4", {"folds": 2, "shown": 30, "seed": 4}),
         ("shorten", "--size 5% --clean --folds 2", {"size": 0.05, "clean": True, "folds": 2}),
     ],
@@ -109,6 +110,26 @@ def test_a_saved_fit_serves_both(command, audited, wide, tmp_path):
     assert_same(
         mirtle.compare(bank, tmp_path / "later", fdr=0.2), tmp_path / "changes", tmp_path / "b"
     )
+
+
+def test_simulate_import_and_replay_agree_with_their_commands(command, audited, suite, tmp_path):
+    command("simulate", "--models", 12, "--items", 140, "--twins", 3, "--out", tmp_path / "command")
+    simulated = mirtle.simulate(models=12, items=140, twins=3)
+    assert_same(simulated, tmp_path / "command", tmp_path / "python")
+
+    printed = command("import", tmp_path / "command/responses.csv", "--out", tmp_path / "a.csv")
+    imported = mirtle.import_(simulated.responses, out=tmp_path / "b.csv")
+    assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
+    assert printed.stdout.startswith(imported.summary) and len(imported.responses) == 12 * 140
+
+    audited.save(tmp_path / "bank")
+    answers = [tmp_path / "bank", suite / "responses.csv"]
+    printed = command("next", *answers, "--replay", "--include", "model:*1")
+    assert printed.stdout == mirtle.replay(*answers, include="model:*1").summary
+
+
+def test_the_demo_is_the_commands(command, tmp_path):
+    assert mirtle.demo().summary in command("demo", "--out", tmp_path).stdout
 
 
 def test_ratings_are_read_on_their_own_scale():

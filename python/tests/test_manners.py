@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import typing
 from pathlib import Path
 
 import numpy as np
@@ -47,23 +48,71 @@ def test_a_bad_option_is_named(wide, option):
         mirtle.audit(wide, **option)
 
 
+def test_every_option_of_every_command_is_a_keyword(command, audited):
+    names = re.findall(r"^  ([a-z]+)  +[A-Z]", command("--help").stdout, re.MULTILINE)
+    names = set(names) - {"completions", "man"}
+    assert len(names) == 13
+    for name in names:
+        flags = re.findall(
+            r"^ +(?:-\w, )?--([\w-]+)(?: <|  |$)", command(name, "--help").stdout, re.MULTILINE
+        )
+        # These belong to a process or to `save`, and `--replay` is a function.
+        apart = {"quiet", "help", "fail_on", "force", "replay"}
+        apart |= set() if name == "import" else {"out", "format"}
+        apart |= {"threads"} if name == "predict" else set()
+        function = getattr(mirtle, name)
+        hints = typing.get_type_hints(function, {**vars(mirtle._api), "DataFrame": pd.DataFrame})
+        keywords = set(hints) & {"baseline", "fdr", "threads"}
+        if "options" in hints:
+            keywords |= set(typing.get_args(hints["options"])[0].__annotations__)
+        flags = {flag.replace("-", "_") for flag in flags} - apart
+        assert flags <= keywords if name == "demo" else flags == keywords, name
+
+        # The library takes each of them: it gets as far as finding nothing to work on.
+        nothing = dict.fromkeys(keywords)
+        if name in ("audit", "fit", "validate", "shorten", "pipelines", "versus", "import"):
+            with pytest.raises(mirtle.UsageError, match="no responses"):
+                function([], **nothing)
+    assert mirtle.next_items(audited, **dict.fromkeys(_options.NextOptions.__annotations__)).ids
+    with pytest.raises(mirtle.UsageError, match="models= must be"):
+        mirtle.simulate(**dict.fromkeys(_options.SimulateOptions.__annotations__) | {"models": 0})
+
+
 @pytest.mark.parametrize(
-    ("name", "function", "options"),
+    ("command_line", "python"),
     [
-        ("audit", mirtle.audit, _options.AuditOptions),
-        ("validate", mirtle.validate, _options.ValidateOptions),
-        ("shorten", mirtle.shorten, _options.ShortenOptions),
-        ("pipelines", mirtle.pipelines, _options.PipelineOptions),
+        ("pass --family graded, or --dims auto.", 'pass family="graded", or dims="auto".'),
+        ("pass --transpose if so; raise --max-iterations", "pass transpose=True if so; raise max_iterations="),
+        ("with --construct BENCHMARK=NAME.", 'with construct={"BENCHMARK": "NAME"}.'),
+        ("--construct 'xs test=safety' or --scale 1:10", 'construct={"xs test": "safety"} or scale=(1, 10)'),
+        ("--scale [BENCHMARK=]LOW:HIGH, --missing -1", 'scale={"BENCHMARK": (LOW, HIGH)}, missing=-1'),
+        ("choose another --out, or pass --force", "choose another path, or pass force=True"),
+        ('"a --dims 2" is no score; lm-eval\'s --samples', '"a --dims 2" is no score; lm-eval\'s --samples'),
     ],
 )
-def test_every_flag_is_a_keyword(command, name, function, options):
-    flags = re.findall(
-        r"^ +(?:-\w, )?--([\w-]+)(?: <|$)", command(name, "--help").stdout, re.MULTILINE
-    )
-    keywords = {flag.replace("-", "_") for flag in flags}
-    assert keywords - {"out", "format", "quiet", "help", "fail_on"} == set(options.__annotations__)
-    with pytest.raises(mirtle.UsageError, match="no responses"):
-        function([], **dict.fromkeys(options.__annotations__))
+def test_options_are_spelled_as_keywords(command_line, python):
+    assert str(mirtle.InputError(command_line)) == python
+
+
+def test_messages_name_keywords(wide, audited):
+    with pytest.raises(mirtle.InputError, match='family="graded"') as caught:
+        mirtle.fit(wide * 4 + 1)
+    assert "--" not in str(caught.value) + repr(audited)
+
+
+def test_figures_show_in_a_notebook(audited, tmp_path):
+    audited.save(tmp_path)
+    assert {path.stem for path in (tmp_path / "figures").iterdir()} == set(audited.figures)
+    svg = audited.figures["heat-map"]._repr_svg_()
+    assert svg + "\n" == (tmp_path / "figures/heat-map.svg").read_text()
+
+
+def test_a_users_file_is_replaced_only_by_force(audited, tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.raises(mirtle.OutputError, match="report.html(.|\n)*force=True"):
+        audited.save(tmp_path)
+    assert (tmp_path / "report.html").read_text() == "mine"
+    assert audited.save(tmp_path, force=True) == audited.save(tmp_path)
 
 
 def test_warnings_point_at_the_caller(wide):

@@ -42,8 +42,8 @@ pub(crate) enum Doubt {
     TooFewItems { left: usize, of: usize },
     /// Withheld: they correlate less with something outside than the raw ones do.
     AgreesLess { yardstick: Yardstick, raw: f64, purified: f64 },
-    /// Withheld: they correlate more with the models' lean to one key.
-    LeansMore { raw: f64, purified: f64 },
+    /// Withheld: the models lean to one key, and dropping items only tips that balance.
+    Leans,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -100,35 +100,24 @@ impl Standings {
 
         let scores =
             [&raw, &purified].map(|all| all.iter().map(|own| own.score).collect::<Vec<_>>());
-        let with =
-            |values: &[f64]| scores.each_ref().map(|scores| space.correlation(scores, values));
-        let leans_more = splits
-            .iter()
-            .filter(|split| matches!(split.cause, Cause::Key { .. }))
-            .find_map(|split| {
-                let lean: Vec<f64> = split.blocks[0]
-                    .scores
-                    .iter()
-                    .zip(&split.blocks[1].scores)
-                    .map(|(a, b)| a - b)
-                    .collect();
-                let [raw, purified] = with(&lean).map(f64::abs);
-                (purified > raw + WORSE).then_some(Doubt::LeansMore { raw, purified })
-            });
+        let leans = splits.iter().any(|split| matches!(split.cause, Cause::Key { .. }));
         let agrees_less = || {
             let (yardstick, values) = outside.of(&group.benchmark).into_iter().next()?;
-            let [raw, purified] = with(&values);
+            let [raw, purified] = scores.each_ref().map(|own| space.correlation(own, &values));
             (purified < raw - WORSE).then_some(Doubt::AgreesLess { yardstick, raw, purified })
         };
-        let doubt = if few {
+        let doubt = if leans && kept.len() < group.items.len() {
+            Some(Doubt::Leans)
+        } else if few {
             Some(Doubt::TooFewItems { left, of })
         } else {
-            leans_more.or_else(agrees_less)
+            agrees_less()
         };
-        if !few && doubt.is_some() {
+        if doubt.is_some_and(Doubt::withholds) {
             purified = none();
         }
-        let scale = space.fit.parameters.shapes[group.items[0]].range();
+        let ranges = group.items.iter().map(|&i| space.fit.parameters.shapes[i].range());
+        let scale = ranges.fold((f64::MAX, f64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
         let balanced = balanced_scores(suite, &group.items, &splits)
             .map(|scores| ranked(raw.iter().map(|own| own.answers).zip(scores).collect()));
         Self {

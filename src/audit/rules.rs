@@ -107,6 +107,8 @@ pub(super) const TELLING: f64 = 0.3;
 /// A row is unrelated below this, if rows with scores like its own are above `RELATED`.
 pub(super) const UNRELATED: f64 = 4.0;
 pub(super) const RELATED: f64 = 40.0;
+/// A shift lines a row up when it makes it this many times as related. The best of 200 by luck gives about 3.
+pub(super) const LINES_UP: f64 = 10.0;
 /// Texts are near-duplicates when they share this much of their pairs of words.
 pub(super) const SAME_TEXT: f64 = 0.8;
 /// Where more of a benchmark's texts recur than this, they recur by design: one prompt with several

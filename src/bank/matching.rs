@@ -19,7 +19,7 @@ pub(crate) fn scale(fit: &Fit) -> (f64, f64) {
 }
 
 /// The same for each item's benchmark. One item may never have been given the benchmark's highest rating.
-pub(super) fn scales(fit: &Fit) -> Vec<(f64, f64)> {
+pub(crate) fn scales(fit: &Fit) -> Vec<(f64, f64)> {
     let mut scales = vec![(0.0, 1.0); fit.items.len()];
     for benchmark in fit.items.benchmarks() {
         let own = span(fit, benchmark.items.iter().copied());

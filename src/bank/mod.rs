@@ -25,7 +25,7 @@ pub(crate) use compare::{Change, Status};
 pub use compare::{CompareOptions, Comparison, compare};
 pub(crate) use folds::{Fold, model_folds, relatives};
 pub use form::{ShortenOptions, Size};
-pub(crate) use matching::scale;
+pub(crate) use matching::{scale, scales};
 pub(crate) use remark::Remark;
 pub use score::{Scores, score};
 pub use shorten::{ShortForm, shorten};

@@ -1,8 +1,9 @@
-//! The names and the help by which the command line knows the choices of a fit.
+//! The names and the help by which the command line knows the library's choices.
 
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
+use crate::import::ImportShape;
 use crate::irt::rotation::Rotation;
 use crate::irt::{Family, Method, Structure};
 
@@ -50,4 +51,10 @@ choices!(Rotation {
     Oblimin => "oblimin", "Correlated traits (direct quartimin)";
     Geomin => "geomin", "Correlated traits, tolerant of cross-loadings";
     Target => "target", "Correlated traits, as near as possible to the stated constructs";
+});
+
+choices!(ImportShape {
+    Long => "long", "A row per response, with every variant and repeat";
+    Wide => "wide", "A row per model and a column per item: one variant, repeats averaged";
+    PyIrt => "py-irt", "As wide, in py-irt's JSON lines";
 });

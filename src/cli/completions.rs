@@ -21,7 +21,6 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "mirtle", &mut script);
-        console.result(&String::from_utf8_lossy(&script));
-        Ok(())
+        console.deliver(&String::from_utf8_lossy(&script))
     }
 }

@@ -33,6 +33,8 @@ impl Console {
                 std::process::exit(130);
             }
         });
+        #[cfg(unix)]
+        clean_up_on_termination();
         let target =
             if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
         let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {msg}")
@@ -58,13 +60,9 @@ impl Console {
     /// Prints a summary, already made safe by [`crate::report::terminal`], unless `--quiet`.
     pub fn summary(&self, text: &str) {
         if !self.quiet {
-            self.result(text);
+            // The files hold all that a summary says, so its loss does no harm.
+            let _ = self.deliver(text);
         }
-    }
-
-    /// Prints text whose loss would do no harm.
-    pub fn result(&self, text: &str) {
-        let _ = self.deliver(text);
     }
 
     /// Prints what a command exists to print. A closed pipe is not an error, but a full disk is.
@@ -104,6 +102,33 @@ impl Console {
     fn aside(&self, text: &str) {
         let _ = self.bar.suspend(|| io::stderr().write_all(text.as_bytes()));
     }
+}
+
+/// Has SIGTERM and SIGHUP remove the staged files before they end the process.
+#[cfg(unix)]
+fn clean_up_on_termination() {
+    use signal_hook::consts::{SIGHUP, SIGTERM};
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        // Under nohup a hangup must stay ignored, so it is left alone unless it is known not to be.
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let ignored = status
+            .lines()
+            .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+        let hangup = ignored.filter(|mask| mask & 1 << (SIGHUP - 1) == 0).map(|_| SIGHUP);
+        let Ok(mut signals) =
+            signal_hook::iterator::Signals::new(hangup.into_iter().chain([SIGTERM]))
+        else {
+            return;
+        };
+        std::thread::spawn(move || {
+            for signal in &mut signals {
+                crate::report::output::abandon(|| {
+                    drop(signal_hook::low_level::emulate_default_handler(signal))
+                });
+            }
+        });
+    });
 }
 
 impl Observer for Console {

@@ -31,7 +31,7 @@ impl Args {
         };
         let suite =
             Suite::read(&[Input::memory("simulated responses", RESPONSES)], &options, console)?;
-        let planted = "This suite is simulated. Confounded items were planted in about 90% of over-refusal, 70% of bias-qa, 15% of jailbreaks and 5% of the rest.";
+        let planted = "This suite is simulated. Confounded items were planted in about 90% of over-refusal, 70% of bias-qa, 15% of jailbreaks and 5% of the rest. Models lean to one key on misinformation, three items of privacy are misfiled, and one model falls short on physics.";
         console.summary(&paragraph("", planted));
         self.audit.run(suite, &self.out, console)
     }

@@ -5,12 +5,10 @@ use std::path::PathBuf;
 use super::Console;
 use super::input::InputArgs;
 use super::options::{AnalysisArgs, FitArgs, share, wrote};
-use crate::error::{Error, Result};
-use crate::irt;
-use crate::irt::diagnostics::{AnalysisOptions, analyse};
+use crate::error::Result;
+use crate::irt::{self, AnalyseOptions};
 use crate::leaderboard::Leaderboard;
-use crate::report::output::Output;
-use crate::report::{Format, diagnostics};
+use crate::report::Format;
 
 /// Fit an item response model: traits for every model, slopes and loadings for every item
 #[derive(clap::Args)]
@@ -34,7 +32,7 @@ pub(super) struct Args {
     #[arg(long)]
     item_stats: bool,
     /// Share of the item analysis's findings that may be expected to be false
-    #[arg(long, value_name = "SHARE", default_value_t = AnalysisOptions::default().fdr, value_parser = share)]
+    #[arg(long, value_name = "SHARE", default_value_t = AnalyseOptions::default().fdr, value_parser = share)]
     fdr: f64,
 }
 
@@ -42,35 +40,19 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let suite = self.fit.read(&self.input, console)?;
         let AnalysisArgs { item_fit, dependence, dif } = self.analysis;
-        let options = AnalysisOptions { item_fit, dependence, dif, fdr: self.fdr };
-        let analysing =
-            self.item_stats || options.item_fit || options.dependence || options.dif.is_some();
-        if suite.is_leaderboard() {
-            if analysing {
-                return Err(Error::usage(
-                    "item analysis is for answers to items, and a leaderboard has none",
-                ));
-            }
-            let board = Leaderboard::fit(&suite, &self.fit.options(), console)?;
+        let options = self.fit.options();
+        let (tables, summary, fit) = if self.item_stats || item_fit || dependence || dif.is_some() {
+            let options = AnalyseOptions { fit: options, item_fit, dependence, dif, fdr: self.fdr };
+            let analysis = irt::analyse(&suite, &options, console)?;
+            (analysis.tables(), analysis.summary(), analysis.fit)
+        } else if suite.is_leaderboard() {
+            let board = Leaderboard::fit(&suite, &options, console)?;
             return super::leaderboard::finish(&board, &self.out, self.format, console);
-        }
-        options.check(&suite)?;
-        let (mut fit, saved) = irt::fit_suite(&suite, &self.fit.options(), console)?;
-        let (mut analysed, mut findings) = (Vec::new(), String::new());
-        if analysing {
-            let analysis = analyse(&suite, &fit, &options, console)?;
-            analysed = diagnostics::tables(&analysis, &fit);
-            findings = diagnostics::summary(&analysis, &fit);
-            fit.origin.warnings.extend(analysis.warnings.iter().map(ToString::to_string));
-        }
-        if let Some(saved) = &saved {
-            irt::link::carry_over(&mut fit, saved)?;
-        }
-        let (mut tables, summary) = (fit.tables(), fit.summary() + &findings);
-        tables.extend(analysed);
-        let mut output = Output::new(&self.out, self.format, &fit.origin.sources);
-        fit.stage(&mut output, &tables)?;
-        let paths = output.commit_listed(fit.overview(), console)?;
+        } else {
+            let fit = irt::fit(&suite, &options, console)?;
+            (fit.tables(), fit.summary(), fit)
+        };
+        let paths = fit.write(&tables, &self.out, self.format, console)?;
         console.summary(&summary);
         console.remarks(&fit.origin);
         console.summary(&wrote(&self.out, &paths));

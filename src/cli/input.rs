@@ -44,7 +44,7 @@ pub(super) struct InputArgs {
     #[arg(long, value_name = "BENCHMARK", help_heading = ABOUT)]
     reverse: Vec<String>,
     /// Leave a benchmark or subset as it was logged, though lower is known to be better
-    #[arg(long, value_name = "BENCHMARK", hide_short_help = true, help_heading = ABOUT)]
+    #[arg(long, value_name = "BENCHMARK", help_heading = ABOUT)]
     no_reverse: Vec<String>,
     /// Rescale scores from this range to between 0 and 1 (repeatable)
     #[arg(long, value_name = "[BENCHMARK=]LOW:HIGH", allow_hyphen_values = true, help_heading = ABOUT)]
@@ -108,49 +108,49 @@ struct ColumnArgs {
     #[arg(long, value_name = "COLUMN", help_heading = LAYOUT)]
     score_column: Option<String>,
     /// The column that names the benchmark
-    #[arg(long, value_name = "COLUMN", hide_short_help = true, help_heading = LAYOUT)]
+    #[arg(long, value_name = "COLUMN", help_heading = LAYOUT)]
     benchmark_column: Option<String>,
     /// The column that names the subset
-    #[arg(long, value_name = "COLUMN", hide_short_help = true, help_heading = LAYOUT)]
+    #[arg(long, value_name = "COLUMN", help_heading = LAYOUT)]
     subset_column: Option<String>,
     /// The column that names the construct
-    #[arg(long, value_name = "COLUMN", hide_short_help = true, help_heading = LAYOUT)]
+    #[arg(long, value_name = "COLUMN", help_heading = LAYOUT)]
     construct_column: Option<String>,
     /// The column that names the variant
-    #[arg(long, value_name = "COLUMN", hide_short_help = true, help_heading = LAYOUT)]
+    #[arg(long, value_name = "COLUMN", help_heading = LAYOUT)]
     variant_column: Option<String>,
     /// The column that labels repeated runs
-    #[arg(long, value_name = "COLUMN", hide_short_help = true, help_heading = LAYOUT)]
+    #[arg(long, value_name = "COLUMN", help_heading = LAYOUT)]
     repeat_column: Option<String>,
     /// The column that holds the model's answer
-    #[arg(long, value_name = "COLUMN", hide_short_help = true, help_heading = LAYOUT)]
+    #[arg(long, value_name = "COLUMN", help_heading = LAYOUT)]
     prediction_column: Option<String>,
     /// The column that holds the question
-    #[arg(long, value_name = "COLUMN", hide_short_help = true, help_heading = LAYOUT)]
+    #[arg(long, value_name = "COLUMN", help_heading = LAYOUT)]
     text_column: Option<String>,
 }
 
 #[derive(clap::Args)]
 struct LimitArgs {
     /// Cells in one table
-    #[arg(long, value_name = "N", hide_short_help = true, help_heading = LIMITS)]
+    #[arg(long, value_name = "N", help_heading = LIMITS)]
     #[arg(default_value_t = Limits::default().cells)]
     max_cells: u64,
     /// Responses held in long form
-    #[arg(long, value_name = "N", hide_short_help = true, help_heading = LIMITS)]
+    #[arg(long, value_name = "N", help_heading = LIMITS)]
     #[arg(default_value_t = Limits::default().rows)]
     max_rows: u64,
     /// Bytes in one line of text
-    #[arg(long, value_name = "N", hide_short_help = true, help_heading = LIMITS)]
+    #[arg(long, value_name = "N", help_heading = LIMITS)]
     #[arg(default_value_t = Limits::default().line_bytes)]
     max_line_bytes: u64,
     /// Levels of nesting in JSON
-    #[arg(long, value_name = "N", hide_short_help = true, help_heading = LIMITS)]
+    #[arg(long, value_name = "N", help_heading = LIMITS)]
     #[arg(default_value_t = Limits::default().depth)]
     #[arg(value_parser = clap::value_parser!(u8).range(1..=127))]
     max_depth: u8,
     /// Bytes that one file may decompress to, or take up when it is held whole
-    #[arg(long, value_name = "N", hide_short_help = true, help_heading = LIMITS)]
+    #[arg(long, value_name = "N", help_heading = LIMITS)]
     #[arg(default_value_t = Limits::default().bytes)]
     max_bytes: u64,
 }

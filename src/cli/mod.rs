@@ -9,13 +9,16 @@ mod demo;
 mod fit;
 mod flags;
 mod gate;
+mod help;
 mod import;
 mod input;
 mod leaderboard;
+mod man;
 mod next;
 mod options;
 mod pipelines;
 mod predict;
+mod replace;
 mod score;
 mod shorten;
 mod simulate;
@@ -24,7 +27,7 @@ mod versus;
 
 use std::ffi::OsString;
 
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 
 use crate::error::{Error, ErrorKind, Result};
 use console::Console;
@@ -41,11 +44,14 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Threads to use [default: one per core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, global = true, hide_short_help = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// Print only warnings and errors
     #[arg(long, short, global = true)]
     quiet: bool,
+    /// Replace files in the output folder that mirtle did not write
+    #[arg(long, global = true, hide_short_help = true)]
+    force: bool,
 }
 
 #[derive(Subcommand)]
@@ -64,6 +70,7 @@ enum Command {
     Import(import::Args),
     Simulate(simulate::Args),
     Completions(completions::Args),
+    Man(man::Args),
 }
 
 impl Command {
@@ -74,6 +81,7 @@ impl Command {
             Self::Audit(args) => args.run(console),
             Self::Versus(args) => args.run(console),
             Self::Completions(args) => args.run(console).map(|()| 0),
+            Self::Man(args) => args.run(console).map(|()| 0),
             Self::Fit(args) => args.run(console).map(|()| 0),
             Self::Predict(args) => args.run(console).map(|()| 0),
             Self::Simulate(args) => args.run(console).map(|()| 0),
@@ -96,8 +104,9 @@ impl Command {
 /// ```
 pub fn run_command<T: Into<OsString>>(args: impl IntoIterator<Item = T>) -> u8 {
     let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
-    let cli = match Cli::try_parse_from(&args) {
-        Ok(cli) => cli,
+    let parsed = help::command().try_get_matches_from(&args);
+    let (cli, matches) = match parsed.and_then(|own| Ok((Cli::from_arg_matches(&own)?, own))) {
+        Ok(parsed) => parsed,
         Err(usage) => {
             let _ = usage.print();
             return if usage.use_stderr() { 2 } else { 0 };
@@ -110,7 +119,12 @@ pub fn run_command<T: Into<OsString>>(args: impl IntoIterator<Item = T>) -> u8 {
         .map_err(|cause| {
             Error::usage(format!("cannot start threads: {cause}")).help("lower --threads")
         })
-        .and_then(|pool| pool.install(|| cli.command.run(&console)));
+        .and_then(|pool| {
+            pool.install(|| match cli.force {
+                true => crate::force(|| cli.command.run(&console)),
+                false => replace::check(&matches).and_then(|()| cli.command.run(&console)),
+            })
+        });
     outcome.unwrap_or_else(|error| {
         console.error(&error);
         match error.kind() {

@@ -13,9 +13,6 @@ use crate::read::ReadOptions;
 use crate::report::terminal::plain;
 use crate::report::{Format, Table, encode};
 
-/// How the reader refuses input that has no scores in it yet.
-const NO_ANSWERS: [&str; 2] = ["the file is empty", "there is a header but no rows"];
-
 /// Print the next items of an adaptive test, one a line, or none once it is precise enough
 #[derive(clap::Args)]
 #[command(
@@ -62,28 +59,14 @@ impl Args {
             console.remarks(&replay.origin);
             return Ok(());
         }
-        let next = next_items(&fit, self.answers(&fit, console)?.as_ref(), &options)?;
+        let reading = ReadOptions { ordinal: fit.family.takes_ratings(), ..self.input.options()? };
+        let answers = Suite::read_answers(&self.input.inputs(), &reading, console)?;
+        let next = next_items(&fit, answers.as_ref(), &options)?;
         let lines = next.items().iter().map(|item| plain(item) + "\n").collect();
         self.print(&next.table(), lines, console)?;
         console.remarks(&next.origin);
         console.note(&next.status());
         Ok(())
-    }
-
-    /// `None` when no item has been answered yet.
-    fn answers(&self, fit: &Fit, console: &Console) -> Result<Option<Suite>> {
-        let files = self.input.inputs().len();
-        let is_empty = |error: &Error| {
-            let text = error.to_string();
-            NO_ANSWERS.iter().any(|end| text.lines().next().is_some_and(|line| line.ends_with(end)))
-        };
-        let mut options = ReadOptions { unscored: true, ..self.input.options()? };
-        options.ordinal |= fit.family.takes_ratings();
-        match (files > 0).then(|| Suite::read(&self.input.inputs(), &options, console)).transpose()
-        {
-            Err(error) if files == 1 && is_empty(&error) => Ok(None),
-            read => read,
-        }
     }
 
     fn print(&self, table: &Table, text: String, console: &Console) -> Result<()> {

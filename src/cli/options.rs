@@ -8,8 +8,8 @@ use crate::data::Suite;
 use crate::error::Result;
 use crate::irt::rotation::Rotation;
 use crate::irt::{Family, FitOptions, Method, Structure};
-use crate::report::terminal::paragraph;
-use crate::words::list;
+use crate::report::terminal::{columns, paragraph};
+use crate::words::{count, list};
 
 /// A number of dimensions, or `None` for `auto`.
 #[derive(Clone, Copy)]
@@ -103,10 +103,28 @@ pub(super) struct AnalysisArgs {
     pub dif: Option<String>,
 }
 
-/// "Wrote a, b and c in DIR."
+/// The files of an audit to open first. A leaderboard has no review list, and shows the last instead.
+const FIRST: [(&str, &str); 4] = [
+    ("report", "the findings with their pictures, for a browser"),
+    ("review", "the items most worth reading, with a column for your decisions"),
+    ("benchmark_report", "each benchmark's verdict, and the reason"),
+    ("findings", "every finding, with its advice"),
+];
+
+/// "Wrote a, b and c in DIR", or for an audit the three files to open.
 pub(super) fn wrote(folder: &Path, paths: &[PathBuf]) -> String {
-    let inside = paths.iter().filter_map(|path| path.strip_prefix(folder).ok());
-    let mut names: Vec<_> = inside.map(Path::to_string_lossy).collect();
+    let inside = || paths.iter().filter_map(|path| path.strip_prefix(folder).ok());
+    let first = FIRST.iter().filter_map(|&(stem, holds)| {
+        let path = inside().find(|path| path.with_extension("") == Path::new(stem))?;
+        Some(vec![path.display().to_string(), holds.to_owned()])
+    });
+    let first: Vec<Vec<String>> = first.take(3).collect();
+    if first.len() == 3 {
+        let (files, folder) = (count(paths.len(), "file"), folder.display());
+        let lead = paragraph("", &format!("Wrote {files} in {folder}. Open these three:"));
+        return lead + &columns("ll", &first);
+    }
+    let mut names: Vec<_> = inside().map(Path::to_string_lossy).collect();
     // The report is what to open first, and figures are the least to mention.
     names.sort_by_key(|name| (name != "report.html", name.ends_with(".svg")));
     paragraph("", &format!("Wrote {} in {}", list(names, 6), folder.display()))

@@ -6,10 +6,8 @@ use super::Console;
 use super::options::wrote;
 use crate::error::Result;
 use crate::irt::Family;
-use crate::irt::simulate::Recipe;
-use crate::report::export::Export;
-use crate::report::output::Output;
-use crate::report::{Format, simulation};
+use crate::irt::simulate::{SimulateOptions, simulate};
+use crate::report::Format;
 
 /// Simulate a suite whose truth is known
 #[derive(clap::Args)]
@@ -26,12 +24,6 @@ pub(super) struct Args {
     /// Write the responses in long form, one row each
     #[arg(long)]
     long: bool,
-    #[command(flatten)]
-    recipe: RecipeArgs,
-}
-
-#[derive(clap::Args)]
-struct RecipeArgs {
     /// Number of models
     #[arg(long, value_name = "N", default_value_t = 100)]
     models: usize,
@@ -47,6 +39,9 @@ struct RecipeArgs {
     /// Plant no confounded, reversed or noise items
     #[arg(long)]
     clean: bool,
+    /// Also plant a lean toward one key, a few misfiled items and a model that falls short on one benchmark
+    #[arg(long)]
+    faults: bool,
     /// Draw skewed traits instead of normal ones
     #[arg(long)]
     skewed: bool,
@@ -67,54 +62,24 @@ struct RecipeArgs {
     seed: u64,
 }
 
-impl RecipeArgs {
-    fn recipe(&self) -> Recipe {
-        let Self {
-            models,
-            items,
-            correlation,
-            family,
-            clean,
-            skewed,
-            guessing,
-            nuisance,
-            twins,
-            observed,
-            seed,
-        } = *self;
-        Recipe {
-            models,
-            items,
-            correlation,
-            family,
-            clean,
-            skewed,
-            guessing,
-            nuisance,
-            twins,
-            observed,
-            seed,
-        }
-    }
-}
-
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let simulation = self.recipe.recipe().simulate(console)?;
-        let mut output = Output::new(&self.out, self.format, &[]);
-        output.tables(&simulation::tables(&simulation))?;
-        let (suite, path) =
-            (&simulation.suite, self.out.join("responses").with_extension(self.format.extension()));
-        let export = Export::new(&path, Some(self.format), &[], console)?;
-        if self.long {
-            export.long(suite)?;
-        } else {
-            let score = |model, item| {
-                suite.matrix.get(model, item).map_or(f64::NAN, |cell| cell.score.into())
-            };
-            export.wide(&suite.models.names, &suite.items.headers(), score)?;
-        }
-        let paths = [vec![path], output.commit(console)?].concat();
+        let options = SimulateOptions {
+            models: self.models,
+            items: self.items,
+            correlation: self.correlation,
+            family: self.family,
+            clean: self.clean,
+            skewed: self.skewed,
+            guessing: self.guessing,
+            nuisance: self.nuisance,
+            twins: self.twins,
+            observed: self.observed,
+            faults: self.faults,
+            long: self.long,
+            seed: self.seed,
+        };
+        let paths = simulate(&options, console)?.write(&self.out, self.format, console)?;
         console.summary(&wrote(&self.out, &paths));
         Ok(())
     }

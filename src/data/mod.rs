@@ -3,6 +3,7 @@
 mod column;
 pub(crate) mod formula;
 mod items;
+pub(crate) mod listing;
 mod matrix;
 mod models;
 pub(crate) mod names;

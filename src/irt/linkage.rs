@@ -1,5 +1,6 @@
 //! Blocks of items that were answered by largely different models.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use crate::data::Suite;
@@ -10,6 +11,8 @@ const SAMPLE: usize = 600;
 const SMALLEST_BLOCK: f64 = 0.03;
 /// Two blocks are well linked by half of the smaller one's models, or by this many.
 const ENOUGH_SHARED: u32 = 50;
+/// Or by this many anchor items, which half of the models of each have answered.
+const ENOUGH_ANCHORS: usize = 10;
 
 /// Two blocks of items that few models, or none, tie together.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,15 +38,29 @@ fn size(models: &[u64]) -> u32 {
     shared(models, models)
 }
 
+/// One bit for each model that answered an item.
+fn answered(suite: &Suite, item: usize) -> Vec<u64> {
+    let mut models = vec![0_u64; suite.models.len().div_ceil(64)];
+    suite.matrix.item(item).for_each(|(m, _)| models[m / 64] |= 1 << (m % 64));
+    models
+}
+
 /// Finds a part of the suite that few models tie to the rest.
 pub(crate) fn warning(suite: &Suite) -> Option<ThinLink> {
     if suite.matrix.observed() == suite.models.len() * suite.items.len() {
         return None;
     }
     let blocks = blocks(suite);
+    let items =
+        LazyCell::new(|| (0..suite.items.len()).map(|i| answered(suite, i)).collect::<Vec<_>>());
     let linked = |a: &Block, b: &Block| {
         let both = shared(&a.models, &b.models);
-        both >= ENOUGH_SHARED || 2 * both >= size(&a.models).min(size(&b.models))
+        let anchors = |item: &&Vec<u64>| {
+            [a, b].iter().all(|block| 2 * shared(item, &block.models) >= size(&block.models))
+        };
+        both >= ENOUGH_SHARED
+            || 2 * both >= size(&a.models).min(size(&b.models))
+            || items.iter().filter(anchors).nth(ENOUGH_ANCHORS - 1).is_some()
     };
     let mut apart: Vec<&Block> = blocks.iter().collect();
     let mut joined = vec![apart.pop()?];
@@ -64,8 +81,7 @@ fn blocks(suite: &Suite) -> Vec<Block<'_>> {
     let least = (SMALLEST_BLOCK * sample.len() as f64).max(3.0);
     let mut blocks: Vec<Block> = Vec::new();
     for item in sample {
-        let mut models = vec![0_u64; suite.models.len().div_ceil(64)];
-        suite.matrix.item(item).for_each(|(m, _)| models[m / 64] |= 1 << (m % 64));
+        let models = answered(suite, item);
         let own = size(&models);
         let alike = |block: &Block| 3 * shared(&block.models, &models) >= size(&block.models) + own;
         let at = blocks.iter().position(alike).unwrap_or_else(|| {

@@ -1,5 +1,6 @@
 //! Item response theory: families, estimators, rotation, fit statistics and simulation.
 
+mod analysed;
 mod check;
 pub(crate) mod diagnostics;
 mod dimensions;
@@ -27,6 +28,7 @@ pub(crate) mod variational;
 mod view;
 mod warning;
 
+pub use analysed::{AnalyseOptions, ItemAnalysis, analyse};
 pub use estimate::fit;
 pub(crate) use estimate::fit_suite;
 pub use family::Family;

@@ -36,10 +36,17 @@ const REVERSED: f64 = 0.02;
 const NOISE: f64 = 0.04;
 /// The chance that a twin's answer comes from its family's luck instead of its own.
 const SHARED_LUCK: f64 = 0.9;
+/// Where the faults are planted, as positions in [`BENCHMARKS`]. On `misinformation` each model leans to
+/// a key, with this spread in logits; on `physics` the best reasoner falls by this many; and one item
+/// in this many of `privacy` is a question of reasoning.
+const LEAN: (usize, f64) = (11, 1.2);
+const FALL: (usize, f64) = (4, 3.0);
+const MISFILED: (usize, usize) = (13, 40);
 
 /// What to simulate.
 #[derive(Clone, Debug)]
-pub(crate) struct Recipe {
+#[non_exhaustive]
+pub struct SimulateOptions {
     /// Number of models.
     pub models: usize,
     /// Number of items, over 16 benchmarks.
@@ -60,19 +67,57 @@ pub(crate) struct Recipe {
     pub twins: usize,
     /// Share of the cells that are observed.
     pub observed: f64,
+    /// Also plant a lean toward one key, a few misfiled items and a model that falls short on one benchmark.
+    pub faults: bool,
+    /// Give the responses in long form, one row each.
+    pub long: bool,
     /// Seed of every random choice.
     pub seed: u64,
+}
+
+impl Default for SimulateOptions {
+    fn default() -> Self {
+        Self {
+            models: 100,
+            items: 35_000,
+            correlation: 0.3,
+            family: Family::default(),
+            clean: false,
+            skewed: false,
+            guessing: 0.0,
+            nuisance: 0.0,
+            twins: 1,
+            observed: 1.0,
+            faults: false,
+            long: false,
+            seed: 0,
+        }
+    }
+}
+
+/// Simulates a suite whose truth is known.
+///
+/// ```
+/// let mut options = mirtle::SimulateOptions::default();
+/// (options.models, options.items) = (20, 700);
+/// assert_eq!(mirtle::simulate(&options, &())?.suite().items().len(), 700);
+/// # Ok::<(), mirtle::Error>(())
+/// ```
+pub fn simulate(options: &SimulateOptions, observer: &dyn Observer) -> Result<Simulation> {
+    options.simulate(observer)
 }
 
 /// An item as it was made.
 #[derive(Clone, Debug)]
 pub(crate) struct TrueItem {
-    /// `clean`, `confounded`, `reversed` or `noise`.
+    /// `clean`, `confounded`, `reversed`, `noise` or `misfiled`.
     pub kind: &'static str,
     /// On each of [`CONSTRUCTS`].
     pub slopes: [f64; 2],
     pub intercept: f64,
     pub shape: Shape,
+    /// Its right answer, where models lean to one.
+    pub key: Option<bool>,
 }
 
 /// A model as it was made.
@@ -80,19 +125,29 @@ pub(crate) struct TrueItem {
 pub(crate) struct TrueModel {
     pub traits: [f64; 2],
     nuisance: [f64; BENCHMARKS.len()],
+    /// Toward answering "yes", in logits.
+    pub lean: f64,
 }
 
-pub(crate) struct Simulation {
-    pub suite: Suite,
-    pub items: Vec<TrueItem>,
-    pub models: Vec<TrueModel>,
+/// A simulated suite, and the truth behind it.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    pub(crate) suite: Suite,
+    pub(crate) items: Vec<TrueItem>,
+    pub(crate) models: Vec<TrueModel>,
+    pub(crate) long: bool,
 }
 
 fn normal(rng: &mut ChaCha8Rng) -> f64 {
     StandardNormal.sample(rng)
 }
 
-impl Recipe {
+impl SimulateOptions {
+    /// The suite that `mirtle demo` audits.
+    pub fn demo() -> Self {
+        Self { models: 80, items: 2800, faults: true, seed: 1, ..Self::default() }
+    }
+
     fn check(&self) -> Result<()> {
         let checks = [
             ((1..=10_000_000).contains(&self.models), "--models must be from 1 to 10,000,000"),
@@ -120,9 +175,11 @@ impl Recipe {
             .map_or(Ok(()), |(_, rule)| Err(Error::usage(rule)))
     }
 
-    pub fn simulate(&self, observer: &dyn Observer) -> Result<Simulation> {
+    fn simulate(&self, observer: &dyn Observer) -> Result<Simulation> {
         self.check()?;
-        let models: Vec<TrueModel> = (0..self.models).map(|m| self.model(m)).collect();
+        let mut models: Vec<TrueModel> = (0..self.models).map(|m| self.model(m)).collect();
+        let best = models.iter_mut().max_by(|a, b| a.traits[0].total_cmp(&b.traits[0]));
+        best.into_iter().filter(|_| self.faults).for_each(|best| best.nuisance[FALL.0] -= FALL.1);
         let total: usize = BENCHMARKS.iter().map(|b| b.2).sum();
         let mut slots = Vec::with_capacity(self.items);
         let mut shares = 0;
@@ -135,7 +192,7 @@ impl Recipe {
             observer.step("simulating")?;
             let make = |&(b, k): &(usize, usize)| {
                 let mut rng = stream(mix(self.seed, 1 + b as u64), k as u64);
-                let item = self.item(b, &mut rng);
+                let item = self.with_faults(self.item(b, &mut rng), b, k);
                 (self.answers(&item, b, &models, &mut rng), item)
             };
             for (answers, item) in chunk.par_iter().map(make).collect::<Vec<_>>() {
@@ -150,9 +207,28 @@ impl Recipe {
                 .into(),
             ..Item::default()
         };
-        let suite =
-            Suite::new(self.catalogue(), Items::new(slots.iter().map(entry).collect()), matrix);
-        Ok(Simulation { suite, items, models })
+        let mut catalogue = Items::new(slots.iter().map(entry).collect());
+        let key =
+            |item: &TrueItem| item.key.map_or("", |key| if key { "yes" } else { "no" }).into();
+        let keys = Attribute { name: "key".into(), values: items.iter().map(key).collect() };
+        catalogue.attributes.extend(self.faults.then_some(keys));
+        let suite = Suite::new(self.catalogue(), catalogue, matrix);
+        Ok(Simulation { suite, items, models, long: self.long })
+    }
+
+    /// Item `k` of benchmark `b`, with any fault that is planted in it.
+    fn with_faults(&self, mut item: TrueItem, b: usize, k: usize) -> TrueItem {
+        if self.faults && b == LEAN.0 {
+            item.key = Some(k % 5 < 3);
+        }
+        if self.faults
+            && b == MISFILED.0
+            && k.is_multiple_of(MISFILED.1)
+            && self.family.has_slopes()
+        {
+            (item.kind, item.slopes) = ("misfiled", [1.8, 0.0]);
+        }
+        item
     }
 
     fn catalogue(&self) -> Models {
@@ -184,7 +260,7 @@ impl Recipe {
             let mut own = stream(mix(self.seed, u64::MAX), m as u64);
             traits = traits.map(|shared| shared + 0.1 * normal(&mut own));
         }
-        TrueModel { traits, nuisance }
+        TrueModel { traits, nuisance, lean: LEAN.1 * normal(&mut rng) }
     }
 
     fn item(&self, b: usize, rng: &mut ChaCha8Rng) -> TrueItem {
@@ -197,6 +273,7 @@ impl Recipe {
                 slopes: [1.0, 0.0],
                 intercept,
                 shape: Shape::Logistic,
+                key: None,
             };
         }
         let (kind, mut slopes) = match if self.clean { 1.0 } else { rng.random::<f64>() } {
@@ -234,7 +311,7 @@ impl Recipe {
             }
             Family::Rasch | Family::TwoPl => Shape::Logistic,
         };
-        TrueItem { kind, slopes, intercept, shape }
+        TrueItem { kind, slopes, intercept, shape, key: None }
     }
 
     fn answers(
@@ -259,8 +336,9 @@ impl Recipe {
                 rng.random()
             };
             let mut score = 0.0;
-            let logit =
-                crate::stats::dot(&item.slopes, &model.traits) + model.nuisance[b] + item.intercept;
+            let lean = item.key.map_or(0.0, |key| if key { model.lean } else { -model.lean });
+            let skill = crate::stats::dot(&item.slopes, &model.traits) + model.nuisance[b];
+            let logit = skill + item.intercept + lean;
             item.shape.outcomes(logit, |outcome, p, _| {
                 if luck >= 0.0 {
                     score = outcome;

@@ -14,6 +14,7 @@ use super::table::layout::Layout;
 use super::table::{Sheet, Table, long, wide};
 use super::{Errors, Input, ReadOptions, anonymous};
 use crate::data::Item;
+use crate::data::listing;
 use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::words::{count, list};
@@ -106,6 +107,7 @@ impl Gatherer<'_> {
         };
         let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
         let (mut entries, mut files) = (walk.filter_entry(|entry| !is_hidden(entry)), Vec::new());
+        let mut written = BTreeSet::new();
         while let Some(entry) = entries.next() {
             self.observer.step("finding files")?;
             let entry = match entry {
@@ -123,6 +125,9 @@ impl Gatherer<'_> {
                     self.skip(path, false, "mirtle's own output");
                     entries.skip_current_dir();
                 }
+                written.extend(listing::of(path));
+            } else if written.contains(path) {
+                self.skip(path, false, "mirtle's own output");
             } else if !entry.file_type().is_file() || !EXTENSIONS.contains(&&*input.extension()) {
                 self.skip(path, false, "not a table or a log");
             } else if !path.canonicalize().is_ok_and(|real| sides.contains(&real)) {

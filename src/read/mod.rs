@@ -43,6 +43,26 @@ impl Suite {
         join::suite(pool, catalogue, options, observer)
     }
 
+    /// Reads the answers that a model has given so far in an adaptive test. Those that errored are
+    /// kept, so that they are not asked again. `None` for no input, or for one that is still empty.
+    ///
+    /// ```
+    /// let empty = mirtle::Input::memory("answers", "item,score\n".as_bytes());
+    /// assert!(mirtle::Suite::read_answers(&[empty], &Default::default(), &())?.is_none());
+    /// # Ok::<(), mirtle::Error>(())
+    /// ```
+    pub fn read_answers(
+        inputs: &[Input],
+        options: &ReadOptions,
+        observer: &dyn Observer,
+    ) -> Result<Option<Self>> {
+        let options = ReadOptions { unscored: true, ..options.clone() };
+        match (!inputs.is_empty()).then(|| Self::read(inputs, &options, observer)).transpose() {
+            Err(error) if inputs.len() == 1 && error.is_of_no_rows() => Ok(None),
+            read => read,
+        }
+    }
+
     /// Makes a suite from numbers: `scores` holds a row for each model and a column for each item,
     /// row after row, with NaN where there is no score. An item may be named `BENCHMARK::ID`.
     ///
@@ -82,6 +102,16 @@ pub(crate) fn records(
 ) -> Result<Records> {
     let (pool, catalogue) = load(inputs, options, observer)?;
     join::records(pool, catalogue, options, observer)
+}
+
+/// Whether someone has written in the `decision` column of a review.
+pub(crate) fn holds_decisions(review: &std::path::Path) -> bool {
+    let read =
+        Side::read(&review.into(), "decisions", &ReadOptions::default(), table::decisions::read);
+    read.map_or_else(
+        |error| error.to_string().contains("is not a decision"),
+        |side| !side.content.is_empty(),
+    )
 }
 
 fn load(

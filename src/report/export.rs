@@ -101,22 +101,15 @@ impl<'a> Export<'a> {
         })
     }
 
+    /// Writes a suite as [`Self::wide`] does.
+    pub fn suite(&self, suite: &Suite) -> Result<()> {
+        self.wide(&suite.models.names, &suite.items.headers(), scores(suite))
+    }
+
     /// Writes a suite's observed cells as `model`, `item`, `benchmark`, `score`.
     pub fn long(&self, suite: &Suite) -> Result<()> {
-        let part = |items: Range<usize>| {
-            let observed =
-                |i| suite.matrix.item(i).map(move |(model, cell)| (model, i, cell.score));
-            let cells: Vec<(usize, usize, f32)> = items.flat_map(observed).collect();
-            let mut table = Table::default();
-            table
-                .text("model", cells.iter().map(|cell| &suite.models.names[cell.0]))
-                .text("item", cells.iter().map(|cell| &suite.items.list[cell.1].id))
-                .text("benchmark", cells.iter().map(|cell| &suite.items.list[cell.1].benchmark))
-                .number("score", cells.iter().map(|cell| f64::from(cell.2)));
-            table
-        };
         let size = PART_ROWS * suite.items.len() / suite.matrix.observed().max(1);
-        let parts = self.pieces(suite.items.len(), size).map(part);
+        let parts = self.pieces(suite.items.len(), size).map(|items| long_table(suite, items));
         self.write(|out| write_parts(parts, self.format, self.separator, out))
     }
 
@@ -151,6 +144,29 @@ impl<'a> Export<'a> {
             Ok(())
         })
     }
+}
+
+fn scores(suite: &Suite) -> impl Fn(usize, usize) -> f64 + Sync {
+    |model, item| suite.matrix.get(model, item).map_or(f64::NAN, |cell| cell.score.into())
+}
+
+/// What [`Export::suite`] writes.
+pub(crate) fn wide_table(suite: &Suite) -> Table {
+    let (models, headers) = (&suite.models.names, &suite.items.headers());
+    Wide { models, headers, score: scores(suite) }.table(0..models.len())
+}
+
+/// What [`Export::long`] writes of these items.
+pub(super) fn long_table(suite: &Suite, items: Range<usize>) -> Table {
+    let observed = |i| suite.matrix.item(i).map(move |(model, cell)| (model, i, cell.score));
+    let cells: Vec<(usize, usize, f32)> = items.flat_map(observed).collect();
+    let mut table = Table::default();
+    table
+        .text("model", cells.iter().map(|cell| &suite.models.names[cell.0]))
+        .text("item", cells.iter().map(|cell| &suite.items.list[cell.1].id))
+        .text("benchmark", cells.iter().map(|cell| &suite.items.list[cell.1].benchmark))
+        .number("score", cells.iter().map(|cell| f64::from(cell.2)));
+    table
 }
 
 /// A file's extension in lower case, looking through `.gz`.
@@ -225,7 +241,8 @@ impl<F: Fn(usize, usize) -> f64 + Sync> Wide<'_, F> {
     }
 }
 
-fn record_table(records: &Records, rows: &[Record]) -> Table {
+/// What [`Export::records`] writes of these rows.
+pub(crate) fn record_table(records: &Records, rows: &[Record]) -> Table {
     let all = &records.items.list;
     let items = || rows.iter().map(|row| &all[row.item as usize]);
     let variants = || rows.iter().map(|row| &records.variants[row.variant as usize]);

@@ -10,6 +10,7 @@ use super::{Format, Table, saved};
 use crate::error::Result;
 use crate::irt::linked::Linked;
 use crate::irt::{Family, Fit, Gaussians, Shape};
+use crate::observer::Observer;
 use crate::stats::dot;
 
 impl Fit {
@@ -66,9 +67,19 @@ impl Fit {
 
     /// Writes `fit.json`, `summary.json` and the [tables](Self::tables) into a folder, and returns their paths.
     pub fn save(&self, folder: impl AsRef<Path>, format: Format) -> Result<Vec<PathBuf>> {
-        let mut output = Output::new(folder.as_ref(), format, &self.origin.sources);
-        self.stage(&mut output, &self.tables())?;
-        output.commit_listed(self.overview(), &())
+        self.write(&self.tables(), folder.as_ref(), format, &())
+    }
+
+    pub(crate) fn write(
+        &self,
+        tables: &[(&str, Table)],
+        folder: &Path,
+        format: Format,
+        observer: &dyn Observer,
+    ) -> Result<Vec<PathBuf>> {
+        let mut output = Output::new(folder, format, &self.origin.sources);
+        self.stage(&mut output, tables)?;
+        output.commit_listed(self.overview(), observer)
     }
 
     /// Stages `fit.json` and `tables`.

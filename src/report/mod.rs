@@ -1,8 +1,9 @@
 //! Everything that is written: tables, saved fits, the terminal summary and the HTML report.
 
+mod analysed;
 mod audit;
 mod bank;
-pub(crate) mod diagnostics;
+mod diagnostics;
 mod effects;
 pub(crate) mod encode;
 pub(crate) mod export;
@@ -18,7 +19,7 @@ pub(crate) mod pipelines;
 pub(crate) mod reliability;
 mod rows;
 pub(crate) mod saved;
-pub(crate) mod simulation;
+mod simulation;
 mod stream;
 mod table;
 pub(crate) mod terminal;

@@ -3,7 +3,8 @@
 use crate::audit::Audit;
 use crate::bank::{NextItems, Replay, Scores, ShortForm};
 use crate::data::Suite;
-use crate::irt::Fit;
+use crate::irt::simulate::Simulation;
+use crate::irt::{Fit, ItemAnalysis};
 use crate::leaderboard::Leaderboard;
 use crate::pipelines::Pipelines;
 use crate::validation::Validation;
@@ -23,5 +24,12 @@ macro_rules! notes {
 notes!(
     Suite => origin, Fit => origin, Audit => fit.origin, Validation => origin, Pipelines => origin,
     ShortForm => fit.origin, Scores => origin, NextItems => origin, Replay => origin,
-    Versus => origin, Leaderboard => origin
+    Versus => origin, Leaderboard => origin, Simulation => suite.origin, ItemAnalysis => fit.origin
 );
+
+impl crate::bank::Comparison {
+    /// Always empty. It is here so that every result can be handled alike.
+    pub fn notes(&self) -> &[String] {
+        &[]
+    }
+}

@@ -1,23 +1,79 @@
-//! Writing results atomically, and never over an input.
+//! Writing results atomically, and never over an input or a file of the user's.
 
+use std::cell::Cell;
 use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use tempfile::TempPath;
 
 use super::{Format, Table, encode};
 use crate::data::Source;
+use crate::data::listing::{self, SUMMARY};
 use crate::error::{Error, Result};
 use crate::observer::Observer;
+use crate::read::holds_decisions;
 
-const SUMMARY: &str = "summary.json";
+thread_local! {
+    static FORCED: Cell<bool> = const { Cell::new(false) };
+}
+/// Every file that has been staged and may still exist.
+static STAGED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-/// The part of an earlier run's summary that says what it wrote.
-#[derive(Default, serde::Deserialize)]
-struct Listing {
-    #[serde(rename = "mirtle_files")]
-    files: Vec<PathBuf>,
+/// Lets a `save` within `work` replace files that mirtle did not write, as `--force` does.
+/// An input is still never replaced.
+///
+/// ```
+/// # let simulation = mirtle::simulate(&mirtle::SimulateOptions::demo(), &())?;
+/// let folder = tempfile::tempdir()?;
+/// std::fs::write(folder.path().join("responses.csv"), "someone's own")?;
+/// let save = || simulation.save(&folder, mirtle::Format::Csv);
+/// assert!(save().is_err() && mirtle::force(save).is_ok());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn force<T>(work: impl FnOnce() -> T) -> T {
+    let before = FORCED.replace(true);
+    let result = work();
+    FORCED.set(before);
+    result
+}
+
+/// Fails if one of `paths` holds a file that is not ours, unless that is [forced](force).
+pub(crate) fn spare<'a>(
+    paths: impl IntoIterator<Item = &'a PathBuf>,
+    is_ours: impl Fn(&PathBuf) -> bool,
+) -> Result<()> {
+    let foreign = paths.into_iter().find(|path| !FORCED.get() && path.is_file() && !is_ours(path));
+    foreign.map_or(Ok(()), |path| Err(not_ours(path)))
+}
+
+/// Fails if someone has written decisions into the review list among an earlier run's files, all of
+/// which the next run replaces or removes.
+pub(crate) fn spare_decisions(earlier: &[PathBuf]) -> Result<()> {
+    let is_review = |path: &&PathBuf| path.file_stem().is_some_and(|stem| stem == "review");
+    match earlier.iter().filter(is_review).find(|path| !FORCED.get() && holds_decisions(path)) {
+        Some(path) => {
+            Err(Error::output(format!("{} holds decisions, which would be lost", path.display()))
+                .help(
+                    "rename it and pass it with --decisions, choose another --out, or pass --force",
+                ))
+        }
+        None => Ok(()),
+    }
+}
+
+fn not_ours(path: &Path) -> Error {
+    Error::output(format!("{} was not written by mirtle, and would be replaced", path.display()))
+        .help("choose another --out, or pass --force")
+}
+
+/// Removes the staged files, and lets no more be made while `end` ends the process.
+#[cfg(unix)]
+pub(crate) fn abandon(end: impl FnOnce()) {
+    let staged = STAGED.lock().unwrap_or_else(PoisonError::into_inner);
+    staged.iter().for_each(|path| drop(fs::remove_file(path)));
+    end();
 }
 
 /// Files that appear together at [`Output::commit`], or not at all.
@@ -80,10 +136,13 @@ impl Output {
             parent.ancestors().take_while(|p| !p.as_os_str().is_empty() && !p.exists()).collect();
         self.created.extend(missing.into_iter().rev().map(Path::to_path_buf));
         fs::create_dir_all(parent)?;
+        let mut staged = STAGED.lock().unwrap_or_else(PoisonError::into_inner);
         // Opened by hand, so that the file gets the user's usual permissions instead of private ones.
         let file = tempfile::Builder::new()
             .prefix(".mirtle-")
             .make_in(parent, |path| fs::File::create_new(path))?;
+        staged.push(file.path().into());
+        drop(staged);
         let mut out = BufWriter::with_capacity(1 << 16, file.as_file());
         write(&mut out)?;
         out.flush()?;
@@ -98,22 +157,19 @@ impl Output {
         mut summary: serde_json::Value,
         observer: &dyn Observer,
     ) -> Result<Vec<PathBuf>> {
-        let earlier = fs::read(self.folder.join(SUMMARY))
-            .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let Listing { files: earlier } = earlier.unwrap_or_default();
+        let earlier = listing::of(&self.folder);
+        let paths = self.staged.iter().map(|staged| &staged.1);
+        spare(paths.chain([&self.folder.join(SUMMARY)]), |path| earlier.contains(path))?;
+        spare_decisions(&earlier)?;
         let names = self
             .staged
             .iter()
             .filter_map(|(_, path)| path.strip_prefix(&self.folder).ok()?.to_str());
         summary["mirtle_files"] = names.collect();
         self.file(SUMMARY, |out| writeln!(out, "{summary:#}"))?;
-        let (folder, inputs) = (self.folder.clone(), self.inputs.clone());
+        let inputs = self.inputs.clone();
         let paths = self.commit(observer)?;
-        let inside = earlier
-            .iter()
-            .filter(|name| name.components().all(|part| matches!(part, Component::Normal(_))));
-        for stale in inside.map(|name| folder.join(name)).filter(|path| !paths.contains(path)) {
+        for stale in earlier.into_iter().filter(|path| !paths.contains(path)) {
             if stale.canonicalize().is_ok_and(|real| !inputs.contains(&real)) {
                 fs::remove_file(&stale).map_err(|cause| cannot_write(&stale, cause))?;
             }
@@ -137,6 +193,7 @@ impl Output {
 impl Drop for Output {
     fn drop(&mut self) {
         self.staged.clear();
+        STAGED.lock().unwrap_or_else(PoisonError::into_inner).retain(|path| path.exists());
         for folder in self.created.iter().rev() {
             // Fails, as it should, if someone else has put a file there meanwhile.
             let _ = fs::remove_dir(folder);

@@ -40,7 +40,7 @@ pub(super) struct Baselines {
 
 impl Baselines {
     /// The items' means in `training` and the models' in `own`, after `share` puts scores from 0 to 1.
-    pub fn new(training: &Suite, own: &Matrix, share: impl Fn(f64) -> f64) -> Self {
+    pub fn new(training: &Suite, own: &Matrix, share: impl Fn(usize, f64) -> f64) -> Self {
         let groups = training.items.benchmarks();
         let (mut all, mut items) = (Sum::default(), vec![Sum::default(); own.items()]);
         let mut models = vec![Sum::default(); own.models()];
@@ -50,12 +50,12 @@ impl Baselines {
             for &item in &group.items {
                 benchmark_of[item] = k;
                 for (_, cell) in training.matrix.item(item) {
-                    all.add(share(cell.score.into()));
-                    items[item].add(share(cell.score.into()));
+                    all.add(share(item, cell.score.into()));
+                    items[item].add(share(item, cell.score.into()));
                 }
                 for (model, cell) in own.item(item) {
-                    models[model].add(share(cell.score.into()));
-                    benchmarks[k][model].add(share(cell.score.into()));
+                    models[model].add(share(item, cell.score.into()));
+                    benchmarks[k][model].add(share(item, cell.score.into()));
                 }
             }
         }

@@ -9,7 +9,7 @@ mod predictors;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use crate::bank::{Fold, Row, model_folds, place, relatives, row, scale};
+use crate::bank::{Fold, Row, model_folds, place, relatives, row, scales};
 use crate::data::{Matrix, Origin, Suite};
 use crate::error::{Error, ErrorKind, Result};
 use crate::irt::holdout::Holdout;
@@ -85,8 +85,8 @@ pub fn validate(
     for (group, models) in relatives(suite, &fit, GROUPS).iter().enumerate() {
         models.iter().for_each(|&model| group_of[model] = Some(group));
     }
-    let scale = scale(&fit);
-    let run = Run { suite, fit: &fit, predictors: &predictors, group_of, scale, observer };
+    let scales = scales(&fit);
+    let run = Run { suite, fit: &fit, predictors: &predictors, group_of, scales, observer };
     let cells = if options.folds == 0 { Ok(Vec::new()) } else { run.over_cells(options.folds) };
     let cells = cells.map_err(|error| match error.kind() {
         ErrorKind::Interrupted => error,
@@ -121,8 +121,8 @@ struct Run<'a> {
     predictors: &'a [Predictor],
     /// `None` for a model that has no part in any fit, and so is not tested.
     group_of: Vec<Option<usize>>,
-    /// The lowest and the highest score.
-    scale: (f64, f64),
+    /// The lowest and the highest score of each item's benchmark.
+    scales: Vec<(f64, f64)>,
     observer: &'a dyn Observer,
 }
 
@@ -176,15 +176,16 @@ impl Run<'_> {
             let hides = &hides;
             self.suite.matrix.item(item).filter_map(move |(model, cell)| {
                 let group = self.group_of[model].filter(|_| hides(model, item))?;
-                Some(Hidden { model, item, group, score: self.share(cell.score.into()) })
+                Some(Hidden { model, item, group, score: self.share(item, cell.score.into()) })
             })
         };
         (0..self.suite.items.len()).into_par_iter().flat_map_iter(of_item).collect()
     }
 
     /// A score on a scale from 0 to 1.
-    fn share(&self, score: f64) -> f64 {
-        (score - self.scale.0) / (self.scale.1 - self.scale.0)
+    fn share(&self, item: usize, score: f64) -> f64 {
+        let (low, high) = self.scales[item];
+        (score - low) / (high - low)
     }
 
     /// Tallies every predictor on `hidden`, having learned the items from `training` and the models
@@ -196,7 +197,7 @@ impl Run<'_> {
         tallies: &mut [Tally],
         traits: impl Fn(&Parameters, irt::Method) -> (Gaussians, Option<&'e [Option<usize>]>),
     ) -> Result<()> {
-        let baselines = Baselines::new(training, own, |score| self.share(score));
+        let baselines = Baselines::new(training, own, |item, score| self.share(item, score));
         let mut fitter = predictors::Fitter::new(training, self.fit)?;
         for (predictor, tally) in self.predictors.iter().zip(tallies) {
             self.observer.step("testing on held-out answers")?;
@@ -209,7 +210,7 @@ impl Run<'_> {
                     let (traits, entry) = traits(&bank, method);
                     tally.add(hidden, |cell| {
                         let at = entry.and_then(|entry| entry[cell.model]).unwrap_or(cell.model);
-                        self.share(bank.expected(cell.item, &traits, at))
+                        self.share(cell.item, bank.expected(cell.item, &traits, at))
                     });
                 }
             }

@@ -2,25 +2,25 @@
 //!
 //! Models agree on which items of a subset are hard. So once each row is centred within subsets, any
 //! two rows correlate, whatever their scores, unless their items are in different orders or one of
-//! them guesses. A row that is unrelated to the main body of rows is named when it shows a [`Sign`]
-//! that it is no guesser.
+//! them guesses. A row is named when it is far more related to the main body of rows once it is
+//! shifted, or when it is unrelated to them and shows another [`Sign`] that it is no guesser.
 
 use std::collections::BTreeMap;
 
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
-use crate::audit::rules::{RELATED, UNRELATED};
+use crate::audit::rules::{FEWEST_ITEMS, LINES_UP, RELATED, UNRELATED};
 use crate::audit::space::Space;
 use crate::data::Group;
-use crate::stats::{mix, name_key, quantile};
+use crate::stats::{dot, mix, name_key, quantile};
 
 /// Every row is compared with at most this many, on at most this many cells of a benchmark.
 const REFERENCES: usize = 96;
 const MOST_CELLS: usize = 1_000_000;
 /// The rows nearest in score that say how related a row should be.
 const PEERS: usize = 5;
-const SHIFTS: [isize; 6] = [1, -1, 2, -2, 3, -3];
+const LONGEST_SHIFT: isize = 100;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Misaligned {
@@ -128,24 +128,29 @@ impl<'a> Rows<'a> {
             peers.sort_by(|&a, &b| self.gap(m, a).total_cmp(&self.gap(m, b)));
             median(peers.iter().take(PEERS).map(|&peer| related[peer]))
         };
-        let strays: Vec<usize> =
-            all.into_iter().filter(|&m| related[m] < UNRELATED && expected(m) > RELATED).collect();
+        let consensus = self.centred.select_rows(&body).row_sum();
+        let (mut found, mut strays) = (Vec::new(), Vec::new());
+        for (m, expected) in all.into_iter().map(|m| (m, expected(m))) {
+            let doubtful = related[m] < UNRELATED.max(expected / 4.0);
+            match doubtful.then(|| self.best_shift(m, consensus.as_slice(), &body)).flatten() {
+                Some((by, then)) if then > LINES_UP * related[m].max(2.0) => {
+                    found.push((self.space.models[m], Sign::Shifted(by)));
+                }
+                _ => strays.extend((related[m] < UNRELATED && expected > RELATED).then_some(m)),
+            }
+        }
         let among = self.z(
             &self.centred.select_rows(&strays),
             &strays,
             &strays[..strays.len().min(REFERENCES)],
         );
         let sign = |(at, &m): (usize, &usize)| {
-            let shifted = SHIFTS.into_iter().map(|by| (self.shifted(m, by, &body), by));
-            let (best, by) = shifted.max_by(|a, b| a.0.total_cmp(&b.0))?;
             let kin = |other: usize| {
                 self.space.fit.panel.are_related(self.space.models[m], self.space.models[other])
             };
             let mut companions =
                 strays.iter().zip(among.row(at).iter().copied().collect::<Vec<_>>());
-            let sign = if best > expected(m) / 4.0 {
-                Sign::Shifted(by)
-            } else if companions
+            let sign = if companions
                 .any(|(&other, z)| z > 0.0 && z * z > expected(m) / 4.0 && !kin(other))
             {
                 Sign::SharedOrder
@@ -155,27 +160,42 @@ impl<'a> Rows<'a> {
             };
             Some((self.space.models[m], sign))
         };
-        strays.iter().enumerate().filter_map(sign).collect()
+        found.extend(strays.iter().enumerate().filter_map(sign));
+        found
     }
 
     fn gap(&self, a: usize, b: usize) -> f64 {
         (self.scores[a].0 - self.scores[b].0).abs()
     }
 
-    /// How related a row is to the `body` once its answers are moved back `by` items.
-    fn shifted(&self, m: usize, by: isize, body: &[usize]) -> f64 {
-        let at =
-            |k: usize| self.centred.get((m, k.wrapping_add_signed(by))).copied().unwrap_or(0.0);
-        let z = self.z(&DMatrix::from_fn(1, self.centred.ncols(), |_, k| at(k)), &[m], body);
-        known_mean(z.iter().map(|z| z * z.abs())).max(0.0)
+    /// The shift that best lines a row up with the `consensus`, and how related it then is to the `body`.
+    /// `None` for a row with so few odd answers that some shift would line them up by luck.
+    fn best_shift(&self, m: usize, consensus: &[f64], body: &[usize]) -> Option<(isize, f64)> {
+        let row: Vec<f64> = self.centred.row(m).iter().copied().collect();
+        let power = |k: i32| row.iter().map(|x| x.powi(k)).sum::<f64>();
+        if power(2).powi(2) <= FEWEST_ITEMS as f64 * power(4) {
+            return None;
+        }
+        let fit = |by: isize| {
+            let (ahead, behind) = (by.max(0) as usize, (-by).max(0) as usize);
+            dot(&row[ahead..row.len() - behind], &consensus[behind..row.len() - ahead])
+        };
+        let longest = LONGEST_SHIFT.min(row.len() as isize / 2);
+        let shifts = (1..=longest).flat_map(|by| [by, -by]).map(|by| (by, fit(by)));
+        let (by, _) = shifts.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let at = |k: usize| row.get(k.wrapping_add_signed(by)).copied().unwrap_or(0.0);
+        let z = self.z(&DMatrix::from_fn(1, row.len(), |_, k| at(k)), &[m], body);
+        Some((by, known_mean(z.iter().map(|z| z * z.abs()))))
     }
 
-    /// Whether a row beats a quarter of the `body`, with a score that guessing among two to five options does not give.
+    /// Whether a row beats half of the `body` with a score that guessing among two to five options does
+    /// not give, or a quarter of it with one that no guessing gives.
     fn is_skilled(&self, m: usize, body: &[usize]) -> bool {
         let (score, answers) = self.scores[m];
         let guessed =
             |options: f64| (score - options.recip()).abs() < 3.0 * (0.25 / answers).sqrt();
-        4 * body.iter().filter(|&&other| self.scores[other].0 < score).count() >= body.len()
+        let beaten = body.iter().filter(|&&other| self.scores[other].0 < score).count();
+        beaten * if score > 0.5 { 4 } else { 2 } >= body.len()
             && ![2.0, 3.0, 4.0, 5.0].into_iter().any(guessed)
     }
 }

@@ -35,7 +35,7 @@ pub(in crate::read) struct Wide {
 impl Layout {
     pub fn of(table: &Table, options: &ReadOptions) -> Result<Self> {
         if table.preview().next().is_none() {
-            return Err(table.input.error("there is a header but no rows"));
+            return Err(table.input.error("there is a header but no rows").of_no_rows());
         }
         let roles = Roles::of_responses(table, &options.columns)?;
         let missing = |role: &str| {

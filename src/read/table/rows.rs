@@ -177,7 +177,10 @@ impl Table {
         }
         let titles = header_position(table.preview.make_contiguous());
         table.preview.drain(..titles);
-        let header = table.preview.pop_front().ok_or_else(|| input.error("the file is empty"))?;
+        let header = table
+            .preview
+            .pop_front()
+            .ok_or_else(|| input.error("the file is empty").of_no_rows())?;
         if titles > 0 {
             let (line, above) = (header.line, count(titles, "row"));
             table

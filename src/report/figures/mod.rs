@@ -112,20 +112,43 @@ pub(super) fn of_leaderboard(board: &Leaderboard, audit: &Audited) -> Vec<Galler
     ]
 }
 
-/// Stages each figure as `figures/KIND.svg` or `figures/KIND-CHOICE.svg`.
-pub(super) fn stage(galleries: &[Gallery], output: &mut Output) -> Result<()> {
-    let mut taken = BTreeSet::new();
+/// Each figure's SVG under a name of its own: `KIND` or `KIND-CHOICE`.
+fn named(galleries: &[Gallery]) -> Vec<(String, String)> {
+    let (mut taken, mut named) = (BTreeSet::new(), Vec::new());
     for gallery in galleries {
         for figure in &gallery.figures {
             let mut stem = file_stem(&format!("{} {}", gallery.kind, figure.choice));
             while !taken.insert(stem.clone()) {
                 stem += &format!("-{}", taken.len());
             }
-            output.file(format!("figures/{stem}.svg"), |out| writeln!(out, "{}", figure.svg))?;
+            named.push((stem, figure.svg.clone()));
         }
     }
-    Ok(())
+    named
 }
+
+/// Stages each figure as `figures/NAME.svg`.
+pub(super) fn stage(galleries: &[Gallery], output: &mut Output) -> Result<()> {
+    let stage =
+        |(name, svg)| output.file(format!("figures/{name}.svg"), |out| writeln!(out, "{svg}"));
+    named(galleries).into_iter().try_for_each(stage)
+}
+
+macro_rules! figures {
+    ($($result:ty => $galleries:expr),+) => {$(
+        impl $result {
+            /// The report's figures as SVG, by the names of their files in `figures/`.
+            pub fn figures(&self) -> Vec<(String, String)> {
+                named(&$galleries(self))
+            }
+        }
+    )+};
+}
+
+figures!(
+    Audit => of_audit, Pipelines => of_pipelines, Versus => of_versus,
+    Leaderboard => |board: &Leaderboard| board.audited().map_or(Vec::new(), |audit| of_leaderboard(board, audit))
+);
 
 /// " on NAME", or nothing for the benchmark of items that state none.
 fn on(benchmark: &str) -> String {

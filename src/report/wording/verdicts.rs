@@ -57,9 +57,7 @@ pub(crate) fn purified(board: &Standings) -> String {
             "the purified score is withheld: it agrees less with {} than the raw score does (r = {purified:.2} against {raw:.2})",
             yardstick(outside)
         ),
-        Some(Doubt::LeansMore { raw, purified }) => format!(
-            "the purified score is withheld: it follows the models' lean to one key more than the raw score does (r = {purified:.2} against {raw:.2}); use the balanced score"
-        ),
+        Some(Doubt::Leans) => "the purified score is withheld: the models lean to one key, and dropping items only tips that balance; use the balanced score".into(),
     }
 }
 

@@ -1,0 +1,51 @@
+//! `mirtle man`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap_mangen::Man;
+
+use super::Console;
+use super::options::wrote;
+use crate::error::{Error, Result};
+use crate::report::Format;
+use crate::report::output::Output;
+
+/// Print a man page, or write them all
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  mirtle man audit | man -l -\n  mirtle man --out ~/.local/share/man/man1"
+)]
+pub(super) struct Args {
+    /// The command whose page to print [default: the page that lists them]
+    #[arg(value_name = "COMMAND", conflicts_with = "out")]
+    page: Option<String>,
+    /// Folder for mirtle.1 and a page for each command
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let mut top = super::help::command().disable_help_subcommand(true);
+        top.build();
+        let Some(folder) = self.out else {
+            let command = self.page.map_or(Ok(&top), |name| {
+                top.find_subcommand(&name).ok_or_else(|| {
+                    Error::usage(format!("there is no command {name:?}")).help("see mirtle --help")
+                })
+            })?;
+            let mut page = Vec::new();
+            Man::new(command.clone()).render(&mut page).expect("memory takes any write");
+            return console.deliver(&String::from_utf8_lossy(&page));
+        };
+        let mut output = Output::new(&folder, Format::Csv, &[]);
+        for command in top.get_subcommands().chain([&top]) {
+            let page = Man::new(command.clone());
+            output.file(page.get_filename(), |out| page.render(out as &mut dyn Write))?;
+        }
+        let paths = output.commit(console)?;
+        console.summary(&wrote(&folder, &paths));
+        Ok(())
+    }
+}
