@@ -62,6 +62,7 @@
 
 mod audit;
 mod bank;
+mod bulk;
 mod cli;
 mod data;
 mod effects;

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
+use crate::bulk::Order;
 use crate::data::Items;
 use crate::error::{Error, Result};
 use crate::words::list;
@@ -87,7 +88,7 @@ pub(crate) fn t_quantile(p: f64, freedom: f64) -> f64 {
 /// Holm's (1979) adjusted p-values, which bound the chance of any false result. NaN is no test.
 pub(crate) fn holm(p: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p.len()).filter(|&k| !p[k].is_nan()).collect();
-    order.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
+    order.order_by(|&a, &b| p[a].total_cmp(&p[b]));
     let (mut adjusted, mut most) = (vec![f64::NAN; p.len()], 0.0_f64);
     for (rank, &k) in order.iter().enumerate() {
         most = most.max(p[k] * (order.len() - rank) as f64);
@@ -137,7 +138,7 @@ impl Clusters {
 
     /// Puts the items of each cluster next to each other.
     pub fn arrange(&self, mut items: Vec<usize>) -> Vec<usize> {
-        items.sort_by_key(|&item| self.of(item));
+        items.order_by_key(|&item| self.of(item));
         items
     }
 

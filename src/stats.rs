@@ -1,5 +1,6 @@
 //! Descriptive statistics and seeded randomness that every layer shares.
 
+use crate::bulk::Order;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
@@ -54,7 +55,7 @@ pub(crate) fn ranks(scores: &[f64]) -> Vec<Option<usize>> {
     // Equal means summed in different orders must still tie.
     const TIE: f64 = 1e-9;
     let mut sorted: Vec<f64> = scores.iter().copied().filter(|s| !s.is_nan()).collect();
-    sorted.sort_by(|a, b| b.total_cmp(a));
+    sorted.order_by(|a, b| b.total_cmp(a));
     let rank = |score: f64| 1 + sorted.partition_point(|&other| other > score + TIE);
     scores.iter().map(|&s| (!s.is_nan()).then(|| rank(s))).collect()
 }

@@ -82,12 +82,24 @@ def test_every_option_of_every_command_is_a_keyword(command, audited):
     ("command_line", "python"),
     [
         ("pass --family graded, or --dims auto.", 'pass family="graded", or dims="auto".'),
-        ("pass --transpose if so; raise --max-iterations", "pass transpose=True if so; raise max_iterations="),
+        (
+            "pass --transpose if so; raise --max-iterations",
+            "pass transpose=True if so; raise max_iterations=",
+        ),
         ("with --construct BENCHMARK=NAME.", 'with construct={"BENCHMARK": "NAME"}.'),
-        ("--construct 'xs test=safety' or --scale 1:10", 'construct={"xs test": "safety"} or scale=(1, 10)'),
-        ("--scale [BENCHMARK=]LOW:HIGH, --missing -1", 'scale={"BENCHMARK": (LOW, HIGH)}, missing=-1'),
+        (
+            "--construct 'xs test=safety' or --scale 1:10",
+            'construct={"xs test": "safety"} or scale=(1, 10)',
+        ),
+        (
+            "--scale [BENCHMARK=]LOW:HIGH, --missing -1",
+            'scale={"BENCHMARK": (LOW, HIGH)}, missing=-1',
+        ),
         ("choose another --out, or pass --force", "choose another path, or pass force=True"),
-        ('"a --dims 2" is no score; lm-eval\'s --samples', '"a --dims 2" is no score; lm-eval\'s --samples'),
+        (
+            '"a --dims 2" is no score; lm-eval\'s --samples',
+            '"a --dims 2" is no score; lm-eval\'s --samples',
+        ),
     ],
 )
 def test_options_are_spelled_as_keywords(command_line, python):

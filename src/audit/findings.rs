@@ -4,6 +4,7 @@ use super::Audit;
 use super::blocks::{Cause, Split};
 use super::constructs::{BenchmarkResult, BenchmarkWhy, Judgement};
 use super::rules::{FEWEST_MODELS, SETTLING_ERROR, SUSPECT_KEY};
+use crate::bulk::Order;
 use crate::data::{BenchmarkVerdict, ItemVerdict, Suite};
 use crate::irt::Fit;
 use crate::irt::panel::SMALL_PANEL;
@@ -106,15 +107,14 @@ pub(super) fn of_items(audit: &Audit) -> Vec<Finding> {
         splits_that(apart).partition(|&s| splits[s].strong);
     later.splice(0..0, leading.split_off(leading.len().min(LEADING)));
     later.retain(|&s| !matches!(splits[s].cause, Cause::Key { .. }));
+    let mut by_key = some(splits_that(|split| matches!(split.cause, Cause::Key { .. })));
+    let retold = by_key.take_if(|all| all.iter().all(|split| leading.contains(split)));
     findings.extend(leading.into_iter().map(Finding::Split));
     let (mut misfiled, mixed) = culprits(rows);
     let also = misfiled.split_off(misfiled.len().min(LEADING));
     findings.extend(misfiled.into_iter().map(Finding::MeasuresOther));
     findings.extend(some(also).map(Finding::AlsoMeasureOther));
-    findings.extend(
-        some(splits_that(|split| matches!(split.cause, Cause::Key { .. })))
-            .map(Finding::AnswerBias),
-    );
+    findings.extend(by_key.map(Finding::AnswerBias));
     findings.extend(match later[..] {
         [only] => Some(Finding::Split(only)),
         _ => some(later).map(Finding::MoreSplits),
@@ -150,6 +150,7 @@ pub(super) fn of_items(audit: &Audit) -> Vec<Finding> {
     findings.extend(
         (confounded + reversed > 0).then_some(Finding::FlaggedItems { confounded, reversed }),
     );
+    findings.extend(retold.map(Finding::AnswerBias));
     let withheld = boards().filter(|(_, board)| board.doubt.is_some_and(super::Doubt::withholds));
     findings.extend(some(withheld.map(|(b, _)| b)).map(Finding::Withheld));
     findings
@@ -188,7 +189,7 @@ fn culprits(results: &[BenchmarkResult]) -> (Vec<usize>, Vec<usize>) {
             _ => culprits.extend(odd),
         }
     }
-    culprits.sort_by_key(|&row| std::cmp::Reverse(results[row].confounded));
+    culprits.order_by_key(|&row| std::cmp::Reverse(results[row].confounded));
     culprits.into_iter().partition(other)
 }
 
@@ -198,7 +199,7 @@ fn suspect_keys(Audit { keys, suite, .. }: &Audit) -> Option<Finding> {
         keys[i].score >= SUSPECT_KEY && keys[i].likely_answer.is_some() && !suite.items.list[i].kept
     };
     let mut suspects = some((0..keys.len()).filter(suspect))?;
-    suspects.sort_by(|&a, &b| keys[b].score.total_cmp(&keys[a].score));
+    suspects.order_by(|&a, &b| keys[b].score.total_cmp(&keys[a].score));
     Some(Finding::SuspectKeys(suspects))
 }
 

@@ -26,9 +26,12 @@ impl Sums {
     }
 }
 
+/// A construct, its part of a benchmark as standardised scores, and whether that is trusted.
+type Part<'a> = (&'a str, Vec<f64>, bool);
+
 pub(super) struct Outside<'a> {
-    /// By benchmark: each construct's part of it as standardised scores, and whether it is trusted.
-    parts: BTreeMap<&'a str, Vec<(&'a str, Vec<f64>, bool)>>,
+    /// By benchmark.
+    parts: BTreeMap<&'a str, Vec<Part<'a>>>,
     constructs: BTreeMap<&'a str, Sums>,
     all: Sums,
 }

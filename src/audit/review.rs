@@ -10,11 +10,13 @@ use super::constructs::{AxisKind, ItemWhy, Judgement};
 use super::integrity::Duplicate;
 use super::keys::KeySuspicion;
 use super::rules::{
-    EXAMPLES, MOST_ENTRIES, MOST_ENTRIES_SHARE, ODD_KEY, WORTH_BLOCK, WORTH_CONFOUNDED,
-    WORTH_DUPLICATE, WORTH_MISFILED, WORTH_REVERSED, WORTH_UNNAMED,
+    EXAMPLES, MERELY_HARD, MOST_ENTRIES, MOST_ENTRIES_SHARE, ODD_KEY, WORTH_BLOCK,
+    WORTH_CONFOUNDED, WORTH_DUPLICATE, WORTH_MISFILED, WORTH_REVERSED, WORTH_UNNAMED,
 };
 use super::scope::{Placing, Scope};
 use super::space::Space;
+use crate::bulk::Order;
+use crate::data::ItemVerdict;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
@@ -83,7 +85,8 @@ pub(super) fn list(space: &Space, sources: &Sources) -> Vec<Entry> {
     }
     for (of, mut items) in blocks {
         let link = |i: usize| results[i].rival.map_or(0.0, |k| results[i].correlations[k].0.abs());
-        items.sort_by(|&a, &b| link(b).total_cmp(&link(a)).then(list[a].key().cmp(&list[b].key())));
+        items
+            .order_by(|&a, &b| link(b).total_cmp(&link(a)).then(list[a].key().cmp(&list[b].key())));
         let open = items.iter().filter(|&&i| !list[i].kept).take(EXAMPLES);
         open.for_each(|&i| add(i, Suspect::Example { of, items: items.len() }, WORTH_BLOCK));
     }
@@ -100,13 +103,11 @@ pub(super) fn list(space: &Space, sources: &Sources) -> Vec<Entry> {
         add(pair.item, Suspect::Duplicate(pair.clone()), WORTH_DUPLICATE * pair.similarity)
     });
     for (i, (result, key)) in results.iter().zip(keys).enumerate().filter(|&(i, _)| !in_block[i]) {
-        if key.score - key.usual >= ODD_KEY {
+        let follows = result.verdict == ItemVerdict::OnConstruct;
+        let odd = (key.score - key.usual) * if follows { MERELY_HARD } else { 1.0 };
+        if odd >= ODD_KEY {
             let unsolved = space.is_unsolved(i) && key.likely_answer.is_none();
-            add(
-                i,
-                if unsolved { Suspect::Unsolved } else { Suspect::WrongKey },
-                key.score - key.usual,
-            );
+            add(i, if unsolved { Suspect::Unsolved } else { Suspect::WrongKey }, odd);
         }
         match result.why {
             ItemWhy::Misfiled { .. } => {
@@ -127,7 +128,7 @@ pub(super) fn list(space: &Space, sources: &Sources) -> Vec<Entry> {
         }
     }
     entries.retain(|entry| !list[entry.item].kept);
-    entries.sort_by(|a, b| {
+    entries.order_by(|a, b| {
         b.worth.total_cmp(&a.worth).then_with(|| list[a.item].key().cmp(&list[b.item].key()))
     });
     let mut listed = vec![false; list.len()];

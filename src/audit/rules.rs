@@ -107,8 +107,9 @@ pub(super) const TELLING: f64 = 0.3;
 /// A row is unrelated below this, if rows with scores like its own are above `RELATED`.
 pub(super) const UNRELATED: f64 = 4.0;
 pub(super) const RELATED: f64 = 40.0;
-/// A shift lines a row up when it makes it this many times as related. The best of 200 by luck gives about 3.
-pub(super) const LINES_UP: f64 = 10.0;
+/// A shift lines a row up when it makes it this many times as related as it was, or as `UNRELATED`. The
+/// best of 200 shifts does not by luck.
+pub(super) const LINES_UP: f64 = 5.0;
 /// Texts are near-duplicates when they share this much of their pairs of words.
 pub(super) const SAME_TEXT: f64 = 0.8;
 /// Where more of a benchmark's texts recur than this, they recur by design: one prompt with several
@@ -133,6 +134,8 @@ pub(super) const LARGE_MOVE: f64 = 0.1;
 pub(crate) const SUSPECT_KEY: f64 = 0.8;
 /// A key is worth reading when its suspicion is this far above its subset's usual one.
 pub(super) const ODD_KEY: f64 = 0.3;
+/// An item that surely follows its construct is more likely just hard, so its excess counts this much.
+pub(super) const MERELY_HARD: f64 = 0.5;
 /// What reading an item is worth, on the scale of a key's suspicion above the usual. A misfiled item has
 /// a remedy ready; an example speaks for many; a link to an unnamed dimension tells a reader least.
 pub(super) const WORTH_MISFILED: f64 = 0.7;

@@ -4,6 +4,7 @@ use super::blocks::{self, Unsolved};
 use super::constructs::{self, Judgement};
 use super::integrity::{self, Duplicate, Misaligned};
 use super::keys::{self, KeySuspicion};
+use super::outside::Outside;
 use super::space::Space;
 use super::{Entry, Finding, Placing, Standings, findings, purify, review, scope};
 use crate::data::Suite;
@@ -125,31 +126,40 @@ pub fn audit(suite: Suite, options: &AuditOptions, observer: &dyn Observer) -> R
     let clusters = Clusters::new(&suite.items, options.cluster.as_deref())?;
     let covariates = Covariates::new(&suite.models, &options.covariates)?;
     let (mut fit, _) = irt::fit_suite(&suite, &options.fit, observer)?;
-    let judgement = constructs::judge(&suite, &fit, options, observer)?;
+    let sets = ReliabilityOptions { sets: options.sets.clone(), clusters, seed: options.fit.seed };
+    // What needs no verdict is worked out beside the verdicts.
+    let (judgement, (keys, analysis, reliability, misaligned, duplicates)) = rayon::join(
+        || constructs::judge(&suite, &fit, options, observer),
+        || {
+            let space = Space::new(&suite, &fit);
+            (
+                keys::suspicion(&suite, &fit),
+                diagnostics::analyse(&suite, &fit, &options.analysis(), observer),
+                reliability::assess(&suite, &fit, &sets, observer),
+                integrity::misaligned(&space),
+                integrity::duplicates(&space),
+            )
+        },
+    );
+    let (judgement, analysis, reliability) = (judgement?, analysis?, reliability?);
     fit.context.name_constructs(&judgement.constructs);
     fit.context.verdicts = judgement.items.iter().map(|item| item.verdict).collect();
-    fit.origin
-        .warnings
-        .extend(findings::limits(&suite, &fit, &judgement).iter().map(ToString::to_string));
-    let keys = keys::suspicion(&suite, &fit);
-    let analysis = diagnostics::analyse(&suite, &fit, &options.analysis(), observer)?;
+    let limits = findings::limits(&suite, &fit, &judgement);
+    fit.origin.warnings.extend(limits.iter().map(ToString::to_string));
     fit.origin.warnings.extend(analysis.warnings.iter().map(ToString::to_string));
-    let sets = ReliabilityOptions { sets: options.sets.clone(), clusters, seed: options.fit.seed };
-    let reliability = reliability::assess(&suite, &fit, &sets, observer)?;
     covariates.remark(&mut fit.origin, !options.covariates.is_empty());
+    let space = Space::new(&suite, &fit);
     let mut subjects = reliability.subjects(&fit);
+    // From the other benchmarks' scores, since the fit's traits owe something to the one being explained.
+    let outside = Outside::new(&space, |_, _| false);
     for subject in &mut subjects {
         subject.general = match subject.construct.as_str() {
-            "" => Some(judgement.general_without(&fit, &subject.benchmark)),
-            construct => judgement.general_beside(&fit, construct),
-        }
-        .filter(|levels| !levels[0].is_nan());
+            "" => outside.of(&subject.benchmark).pop().map(|(_, scores)| scores),
+            construct => judgement.general_beside(&fit, construct).filter(|all| !all[0].is_nan()),
+        };
     }
     let effects = Effects::new(covariates, subjects, &fit.panel.clusters, observer)?;
-    observer.step("checking the data")?;
-    let space = Space::new(&suite, &fit);
-    let (misaligned, duplicates) =
-        rayon::join(|| integrity::misaligned(&space), || integrity::duplicates(&space));
+    observer.step("listing what to review")?;
     let (unsolved, placings) = (blocks::unsolved(&space), scope::place(&suite, &judgement));
     let standings = purify::standings(&space, &judgement);
     let sources = review::Sources {

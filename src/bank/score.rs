@@ -2,13 +2,12 @@
 
 mod standing;
 
-use rayon::prelude::*;
-
 use super::belonging::Norms;
 use super::forecast::{Forecaster, Prediction};
 use super::matching::Matched;
 use super::profiles::Profiles;
 use super::{Row, place};
+use crate::bulk::ParMap;
 use crate::data::{Origin, Suite};
 use crate::error::{Error, Result};
 use crate::expectation::{Pattern, Surprise};
@@ -81,10 +80,9 @@ pub fn score(fit: &Fit, suite: &Suite, observer: &dyn Observer) -> Result<Scores
     for names in suite.models.names.chunks(BATCH) {
         observer.step("scoring")?;
         let first = models.len();
-        let rows: Vec<Row> =
-            (0..names.len()).into_par_iter().map(|k| matched.row(first + k)).collect();
+        let rows: Vec<Row> = (0..names.len()).par_map(|k| matched.row(first + k)).collect();
         let placed = place(&fit.parameters, fit.method, &rows);
-        models.par_extend(rows.par_iter().enumerate().map(|(k, row)| {
+        models.extend(rows.iter().enumerate().par_map(|(k, row)| {
             let forecast = forecaster.model(row, &placed, k);
             let (surprise, misfits) = norms.surprise(row, &placed, k);
             let scores: Vec<Prediction> = sets.iter().map(|set| forecast.mean(set)).collect();

@@ -1,6 +1,6 @@
 //! How the help is arranged: commands by the question that they answer, and few options under `-h`.
 
-use clap::{Command, CommandFactory};
+use clap::{Arg, Command, CommandFactory};
 
 use super::Cli;
 use crate::report::terminal::paragraph;
@@ -33,7 +33,9 @@ fn common(command: &str) -> Option<&'static str> {
 
 /// The whole command line, with its help arranged.
 pub(super) fn command() -> Command {
-    let command = Cli::command().mut_subcommands(shortened);
+    let rare = |arg: Arg| arg.hide_short_help(true);
+    let command =
+        Cli::command().mut_arg("threads", rare).mut_arg("force", rare).mut_subcommands(shortened);
     let line = |name: &&str| {
         let about = command.find_subcommand(name).and_then(Command::get_about);
         paragraph(&format!("  {name:<13}"), &about.map(ToString::to_string).unwrap_or_default())

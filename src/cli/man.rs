@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use clap::CommandFactory;
 use clap_mangen::Man;
 
-use super::Console;
 use super::options::wrote;
+use super::{Cli, Console};
 use crate::error::{Error, Result};
 use crate::report::Format;
 use crate::report::output::Output;
@@ -27,7 +28,7 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut top = super::help::command().disable_help_subcommand(true);
+        let mut top = Cli::command().propagate_version(true).disable_help_subcommand(true);
         top.build();
         let Some(folder) = self.out else {
             let command = self.page.map_or(Ok(&top), |name| {

@@ -44,13 +44,13 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Threads to use [default: one per core]
-    #[arg(long, global = true, hide_short_help = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// Print only warnings and errors
     #[arg(long, short, global = true)]
     quiet: bool,
     /// Replace files in the output folder that mirtle did not write
-    #[arg(long, global = true, hide_short_help = true)]
+    #[arg(long, global = true)]
     force: bool,
 }
 

@@ -2,6 +2,7 @@
 
 use super::regression::Term;
 use super::tangles::{Island, Tangle, islands, tangles};
+use crate::bulk::Order;
 use crate::data::{Attribute, Models};
 use crate::error::{Error, Result};
 use crate::facts::{Fact, Step};
@@ -132,7 +133,7 @@ impl Covariates {
                 continue;
             }
             let (sizes, mut kept) = (sizes(codes, *count), Vec::from_iter(0..*count));
-            kept.sort_by_key(|&level| std::cmp::Reverse(sizes[level]));
+            kept.order_by_key(|&level| std::cmp::Reverse(sizes[level]));
             kept.truncate(most);
             kept.sort_unstable();
             codes

@@ -5,12 +5,12 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
 use super::covariates::{Covariates, FEWEST_MODELS};
 use super::jackknife;
 use super::regression::{Regression, Term};
+use crate::bulk::ParMap;
 use crate::error::Result;
 use crate::means::Estimate;
 use crate::observer::Observer;
@@ -92,7 +92,7 @@ impl Effects {
             observer.step("explaining scores by facts about the models")?;
             Ok(explain(&covariates, subject, &cluster, level))
         };
-        let explained = subjects.into_par_iter().map(one).collect::<Result<_>>()?;
+        let explained = subjects.into_iter().par_map(one).collect::<Result<_>>()?;
         Ok(Self { covariates, explained })
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use nalgebra::{DMatrix, DVector};
 
 use super::regression::Regression;
+use crate::bulk::Order;
 use crate::means::Estimate;
 
 /// [`Regression::estimates`] of every term, with the cluster jackknife's variance where that is the
@@ -16,7 +17,7 @@ pub(super) fn estimates(fit: &Regression, cluster: &[usize]) -> Vec<Vec<(usize, 
     let counts = fit.counts();
     let inverse: Vec<DVector<f64>> = (0..counts.len()).map(|j| fit.inverse_column(j)).collect();
     let mut rows: Vec<_> = fit.rows.iter().collect();
-    rows.sort_by_key(|(row, _)| cluster[*row]);
+    rows.order_by_key(|(row, _)| cluster[*row]);
     let (mut variances, mut clusters) = (vec![0.0; counts.len()], 0.0_f64);
     for members in rows.chunk_by(|a, b| cluster[a.0] == cluster[b.0]) {
         let mut held: BTreeMap<usize, usize> = BTreeMap::new();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::regression::{Regression, Term};
+use crate::bulk::Order;
 use crate::stats::variance;
 
 /// A column is fixed by others when they explain this share of it: a variance inflation of ten.
@@ -93,7 +94,7 @@ pub(crate) fn islands(first: &[Option<usize>], second: &[Option<usize>]) -> Vec<
     let mut parts: BTreeMap<usize, Vec<(usize, usize)>> = BTreeMap::new();
     pairs.iter().for_each(|&pair| parts.entry(root(&mut parent, pair.0)).or_default().push(pair));
     let mut parts: Vec<_> = parts.into_values().collect();
-    parts.sort_by_key(|rows| std::cmp::Reverse(rows.len()));
+    parts.order_by_key(|rows| std::cmp::Reverse(rows.len()));
     let island = |rows: Vec<(usize, usize)>| {
         let sides: (Vec<usize>, Vec<usize>) = rows.into_iter().unzip();
         Island(<[_; 2]>::from(sides).map(|mut side| {

@@ -4,6 +4,7 @@ use nalgebra::{DMatrix, DVector};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::column::Column;
+use crate::bulk::Order;
 use crate::stats::{correlation, logistic, mean, quantile, variance};
 
 const FEWEST_MODELS: usize = 8;
@@ -70,7 +71,7 @@ pub(super) fn related(
             others.push((other, evidence));
         }
     }
-    others.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    others.order_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
     others.into_iter().map(|(other, evidence)| (other, evidence.signum())).collect()
 }
 

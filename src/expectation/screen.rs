@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::column::Column;
 use super::pattern::Pattern;
 use super::regression::{Regression, Residual, Standard, related};
+use crate::bulk::{Order, ParMap};
 use crate::irt::diagnostics::tails::adjusted;
 
 /// The false discovery rates among ordinary results, and among those that look odd in themselves.
@@ -93,7 +92,7 @@ pub(crate) fn unexpected<'a>(
         Some(Unexpected { model: model.into(), benchmark: benchmark.into(), surprise })
     });
     let mut flagged: Vec<Unexpected> = flagged.collect();
-    flagged.sort_by(|a, b| {
+    flagged.order_by(|a, b| {
         let (a, b) = (a.surprise.z, b.surprise.z);
         (a > 0.0).cmp(&(b > 0.0)).then(b.abs().total_cmp(&a.abs()))
     });
@@ -113,10 +112,10 @@ pub(crate) fn surprises(
     let all: Vec<Standard> = columns.iter().map(|column| Standard::new(column, panel)).collect();
     let mut candidates: Vec<usize> = (0..all.len()).collect();
     candidates
-        .sort_by_cached_key(|&b| Reverse(all[b].values.iter().filter(|x| !x.is_nan()).count()));
+        .order_by_cached_key(|&b| Reverse(all[b].values.iter().filter(|x| !x.is_nan()).count()));
     candidates.truncate(MOST_CANDIDATES);
     let related: Vec<_> =
-        (0..all.len()).into_par_iter().map(|b| related(&all, b, &candidates, panel)).collect();
+        (0..all.len()).par_map(|b| related(&all, b, &candidates, panel)).collect();
     let mut mended: Vec<Vec<f64>> = all.iter().map(|standard| standard.values.clone()).collect();
     let mut taken = std::collections::BTreeSet::new();
     let mut found = Vec::new();
@@ -130,7 +129,7 @@ pub(crate) fn surprises(
             }
             residuals
         };
-        let residuals: Vec<_> = (0..all.len()).into_par_iter().map(regress).collect();
+        let residuals: Vec<_> = (0..all.len()).par_map(regress).collect();
         found = judge(columns, &all, &residuals, &tested);
         let before = taken.len();
         for m in tested.clone() {

@@ -1,7 +1,5 @@
 //! From options to a fit: checks them, chooses the estimator and the dimensions, and rotates.
 
-use rayon::prelude::*;
-
 use super::check::{design, linked_design, most_dims};
 use super::dimensions;
 use super::fit::{Comparison, Context};
@@ -15,6 +13,7 @@ use super::{
     Convergence, Design, Evidence, Fit, FitOptions, Method, Note, Parameters, Structure, Warning,
     em,
 };
+use crate::bulk::ParMap;
 use crate::data::{Group, Item, Items, Origin, Source, Suite};
 use crate::error::{Error, Result};
 use crate::observer::Observer;
@@ -130,7 +129,7 @@ fn benchmark_scores(suite: &Suite) -> Vec<Vec<Option<f32>>> {
             .map(|(answers, mean)| (answers >= ANSWERS_FOR_A_SCORE).then_some(mean as f32))
             .collect()
     };
-    suite.items.benchmarks().into_par_iter().map(of_benchmark).collect()
+    suite.items.benchmarks().into_iter().par_map(of_benchmark).collect()
 }
 
 /// Marginal likelihood where respondents far outnumber items and quadrature is feasible.

@@ -1,5 +1,6 @@
 //! A list of multivariate normal distributions of one size: the estimates of all items, or all models.
 
+use crate::bulk::Order;
 use nalgebra::{DMatrix, DVector};
 
 /// Where entry (`row`, `col`) of a symmetric matrix is in its lower triangle, packed row by row.
@@ -124,7 +125,7 @@ impl Gaussians {
 pub(crate) fn principal_axes(matrix: DMatrix<f64>) -> (Vec<f64>, DMatrix<f64>) {
     let eigen = matrix.symmetric_eigen();
     let mut order: Vec<usize> = (0..eigen.eigenvalues.len()).collect();
-    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    order.order_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
     (
         order.iter().map(|&k| eigen.eigenvalues[k]).collect(),
         eigen.eigenvectors.select_columns(&order),

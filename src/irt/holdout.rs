@@ -2,10 +2,9 @@
 
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
-
 use super::logits::Logits;
 use super::{Parameters, Shape};
+use crate::bulk::ParMap;
 use crate::data::Suite;
 use crate::stats::{logit, mix, name_key};
 
@@ -92,8 +91,7 @@ impl Holdout {
             }
             sums
         };
-        let chunks: Vec<_> =
-            (0..suite.items.len()).into_par_iter().step_by(CHUNK).map(chunk).collect();
+        let chunks: Vec<_> = (0..suite.items.len()).step_by(CHUNK).par_map(chunk).collect();
         let lot = |k: usize| {
             chunks.iter().fold((0.0, 0.0), |sum, own| (sum.0 + own[k].0, sum.1 + own[k].1))
         };

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
+use crate::bulk::Order;
 use crate::data::Suite;
 
 /// Blocks are found among about this many evenly spaced items.
@@ -92,6 +93,6 @@ fn blocks(suite: &Suite) -> Vec<Block<'_>> {
         blocks[at].benchmarks.insert(&suite.items.list[item].benchmark);
     }
     blocks.retain(|block| block.items as f64 >= least && size(&block.models) > 0);
-    blocks.sort_by_key(|block| block.items);
+    blocks.order_by_key(|block| block.items);
     blocks
 }

@@ -3,9 +3,9 @@
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand_distr::{Beta, Distribution, Gamma, LogNormal, StandardNormal};
-use rayon::prelude::*;
 
 use super::{Family, Shape};
+use crate::bulk::ParMap;
 use crate::data::{Attribute, Cell, Item, Items, Matrix, Models, Suite};
 use crate::error::{Error, Result};
 use crate::observer::Observer;
@@ -195,7 +195,7 @@ impl SimulateOptions {
                 let item = self.with_faults(self.item(b, &mut rng), b, k);
                 (self.answers(&item, b, &models, &mut rng), item)
             };
-            for (answers, item) in chunk.par_iter().map(make).collect::<Vec<_>>() {
+            for (answers, item) in chunk.iter().par_map(make).collect::<Vec<_>>() {
                 matrix.push(&answers);
                 items.push(item);
             }

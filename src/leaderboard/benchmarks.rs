@@ -3,6 +3,7 @@
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
+use crate::bulk::Order;
 use crate::data::{Origin, Scale, Suite};
 use crate::error::{Error, Result};
 use crate::expectation::Link;
@@ -126,7 +127,7 @@ pub(super) fn of_suite(suite: &Suite, origin: &mut Origin) -> Result<Vec<Benchma
             list(&unusable, 5)
         ));
     }
-    benchmarks.sort_by(|a, b| a.name.cmp(&b.name));
+    benchmarks.order_by(|a, b| a.name.cmp(&b.name));
     Ok(benchmarks)
 }
 

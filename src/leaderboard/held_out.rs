@@ -1,11 +1,11 @@
 //! Predicting scores that the fit did not see: to set the width of intervals, and beside baselines.
 
 use nalgebra::DMatrix;
-use rayon::prelude::*;
 
 use super::benchmarks::Benchmark;
 use super::factors::{Factors, Observed};
 use super::fitted::{Z90, standardised};
+use crate::bulk::ParMap;
 use crate::error::Result;
 use crate::observer::Observer;
 use crate::stats::{mean, mix, name_key, quantile, variance};
@@ -93,7 +93,7 @@ pub(super) fn trials(
         }
         Ok(trials)
     };
-    let mut all = (0..folds).into_par_iter().map(one).collect::<Result<Vec<_>>>()?.concat();
+    let mut all = (0..folds).par_map(one).collect::<Result<Vec<_>>>()?.concat();
     let widths: Vec<f64> =
         (0..folds).map(|fold| widening(all.iter().filter(|t| t.fold != fold))).collect();
     all.iter_mut().for_each(|trial| trial.covered = trial.z <= Z90 * widths[trial.fold]);

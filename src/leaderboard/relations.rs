@@ -8,10 +8,10 @@
 use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
 use rand_distr::{Exp1, StandardNormal};
-use rayon::prelude::*;
 
 use super::factors::{Factors, Observed};
 use super::fitted::{Fitted, Rows, standardised};
+use crate::bulk::ParMap;
 use crate::error::Result;
 use crate::means::t_quantile;
 use crate::observer::Observer;
@@ -97,7 +97,7 @@ pub(super) fn relations(
         factors.refine(&data, &weights, REFITS, false);
         Ok(axes.measure(&draw(&factors, &weights, replicate), &factors))
     };
-    let replicates = (0..REPLICATES).into_par_iter().map(replicate).collect::<Result<Vec<_>>>()?;
+    let replicates = (0..REPLICATES).par_map(replicate).collect::<Result<Vec<_>>>()?;
     let of_benchmark = |(b, own): (usize, &Vec<[f64; 5]>)| {
         let paired = |m: &usize| data.has(*m, b) && rows.count(*m) > 1;
         let units: std::collections::BTreeSet<_> =

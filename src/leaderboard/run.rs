@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::benchmarks;
 use super::factors::{Factors, Observed};
 use super::fitted::{Fitted, Rows, standardised};
@@ -12,6 +10,7 @@ use super::relations::{Relation, relations};
 use super::uniqueness::{self, Uniqueness};
 use super::verdict::{Why, judge};
 use crate::audit::AuditOptions;
+use crate::bulk::ParMap;
 use crate::data::{Origin, Suite};
 use crate::effects::{Covariates, Effects, Subject};
 use crate::error::{Error, Result};
@@ -292,8 +291,7 @@ fn subjects(fit: &Fitted, rows: &Rows) -> Vec<Subject> {
         scores: rows.scores.column(b).iter().copied().collect(),
         general: general(&[b]),
     };
-    let mut subjects: Vec<Subject> =
-        (0..fit.benchmarks.len()).into_par_iter().map(benchmark).collect();
+    let mut subjects: Vec<Subject> = (0..fit.benchmarks.len()).par_map(benchmark).collect();
     for (name, members) in fit.constructs() {
         let direction = fit.direction(&members);
         let score = |m: usize| match members.iter().all(|&b| rows.scores[(m, b)].is_nan()) {

@@ -2,9 +2,9 @@
 
 use nalgebra::DMatrix;
 use rand::RngExt;
-use rayon::prelude::*;
 
 use super::grid::Grid;
+use crate::bulk::{Order, ParMap};
 use crate::error::Result;
 use crate::observer::Observer;
 use crate::stats::{mix, stream};
@@ -36,7 +36,7 @@ impl Replicates {
     ) -> Result<Self> {
         // Ordered by a hash of the id, so that the order of the input does not matter.
         let mut order: Vec<usize> = (0..grid.items.len()).collect();
-        order.sort_by_cached_key(|&i| mix(seed, grid.records.items.list[grid.items[i]].key()));
+        order.order_by_cached_key(|&i| mix(seed, grid.records.items.list[grid.items[i]].key()));
         let blocks = order.len().div_ceil(order.len().div_ceil(BLOCKS));
         let mut block_of = vec![0; order.len()];
         order.iter().enumerate().for_each(|(k, &i)| block_of[i] = k % blocks);
@@ -49,7 +49,7 @@ impl Replicates {
             observer.step("resampling items")?;
             Ok(resample(grid, m, scores, &block_of, &draws))
         };
-        let all: Vec<_> = (0..grid.models.len()).into_par_iter().map(one).collect::<Result<_>>()?;
+        let all: Vec<_> = (0..grid.models.len()).par_map(one).collect::<Result<_>>()?;
         let (models, enough) = all.into_iter().unzip();
         Ok(Self { models, enough })
     }

@@ -1,6 +1,7 @@
 //! Models and variants apart, from every run, whether or not each model ran each variant.
 
 use super::grid::{Grid, observed_mean};
+use crate::bulk::Order;
 use crate::effects::{Regression, Term, islands};
 use crate::means::Estimate;
 
@@ -52,7 +53,7 @@ impl Separation {
             };
             let levels = fit.estimates(side).into_iter().enumerate().map(level);
             let mut levels: Vec<Level> = levels.filter(|level| level.partners > 0).collect();
-            levels.sort_by(|a, b| b.effect.value.total_cmp(&a.effect.value));
+            levels.order_by(|a, b| b.effect.value.total_cmp(&a.effect.value));
             levels
         });
         Self { centre: fit.centre(), models, variants }

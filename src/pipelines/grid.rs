@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::bulk::Order;
 use crate::data::{Group, Record, Records};
 use crate::stats::ranks;
 
@@ -172,7 +173,7 @@ impl<'a> Grid<'a> {
         let mut variants = order.clone();
         if self.common(&order).0.len() < 2 {
             let cells = |v: usize| (0..self.models.len()).flat_map(move |m| self.line(v, m));
-            order.sort_by_cached_key(|&v| cells(v).filter(|x| x.is_nan()).count());
+            order.order_by_cached_key(|&v| cells(v).filter(|x| x.is_nan()).count());
             variants = (0..order.len())
                 .map(|from| self.compatible(&order[from..]))
                 .find(|v| v.len() >= 2)?;

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::grid::{Grid, observed_mean};
 use super::pairs::ROUNDING;
+use crate::bulk::{Order, ParMap};
 use crate::stats::{correlation, mean, ranks};
 
 /// How alike two variants rank the models.
@@ -47,7 +46,7 @@ pub(super) fn agreements(scores: &[Vec<f64>]) -> Vec<Agreement> {
         }
     };
     let later = |a: usize| (a + 1..scores.len()).map(move |b| (a, b));
-    (0..scores.len()).flat_map(later).collect::<Vec<_>>().into_par_iter().map(agreement).collect()
+    (0..scores.len()).flat_map(later).par_map(agreement).collect()
 }
 
 /// The pairs of sorted values that have the same key.
@@ -102,8 +101,8 @@ pub(super) fn movers(grid: &Grid) -> Vec<Mover> {
             models_changed: models.clone().filter(changed).count() as f64 / models.len() as f64,
         }
     };
-    let mut movers: Vec<Mover> = (0..grid.items.len()).into_par_iter().map(mover).collect();
-    movers.sort_by(|a, b| b.swing().total_cmp(&a.swing()));
+    let mut movers: Vec<Mover> = (0..grid.items.len()).par_map(mover).collect();
+    movers.order_by(|a, b| b.swing().total_cmp(&a.swing()));
     movers
 }
 
@@ -132,6 +131,6 @@ pub(super) fn factors(grid: &Grid, scores: &[Vec<f64>]) -> Vec<FactorSwing> {
         Some(FactorSwing { factor: factor.clone(), mean: mean(&swings), largest })
     };
     let mut all: Vec<_> = grid.records.factors.iter().enumerate().filter_map(swing).collect();
-    all.sort_by(|a, b| b.mean.total_cmp(&a.mean));
+    all.order_by(|a, b| b.mean.total_cmp(&a.mean));
     all
 }

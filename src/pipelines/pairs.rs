@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::bootstrap::{self, REPLICATES, Replicates, interval};
+use crate::bulk::{Order, ParMap};
 use crate::error::Result;
 use crate::observer::Observer;
 use crate::stats::mean;
@@ -58,7 +59,7 @@ impl Choice {
     /// Every pair, unless `neighbours` is given.
     pub fn new(averages: &[f64], neighbours: Option<usize>) -> Self {
         let mut order: Vec<usize> = (0..averages.len()).collect();
-        order.sort_by(|&a, &b| averages[b].total_cmp(&averages[a]));
+        order.order_by(|&a, &b| averages[b].total_cmp(&averages[a]));
         let mut place = vec![0; order.len()];
         order.iter().enumerate().for_each(|(k, &model)| place[model] = k);
         Self { reach: neighbours.unwrap_or(usize::MAX).min(order.len()), order, place }
@@ -114,8 +115,7 @@ impl Pairs {
                 ]
             }))
         };
-        let tallies =
-            (0..choice.order.len()).into_par_iter().map(tally).collect::<Result<Vec<_>>>()?;
+        let tallies = (0..choice.order.len()).par_map(tally).collect::<Result<Vec<_>>>()?;
         let [compared, flipped, significant] =
             [0, 1, 2].map(|k| tallies.iter().map(|t| t[k]).sum());
         let source = Source::Resampled { scores: scores.to_vec(), replicates, choice };

@@ -1,9 +1,8 @@
 //! The leaderboard that results when the variants are averaged with equal weight.
 
-use rayon::prelude::*;
-
 use super::bootstrap::{Replicates, interval};
 use super::pairs::{Choice, is_separated};
+use crate::bulk::{Order, ParMap};
 use crate::stats::ranks;
 
 /// The most models that are named as tied with one.
@@ -44,7 +43,7 @@ pub(super) fn leaderboard(
         Standing { model, rank, score: averages[model], low, high, ties, tied_with }
     };
     let mut board: Vec<Standing> =
-        ranks(averages).into_par_iter().enumerate().map(standing).collect();
-    board.sort_by_key(|standing| standing.rank);
+        ranks(averages).into_iter().enumerate().par_map(standing).collect();
+    board.order_by_key(|standing| standing.rank);
     board
 }

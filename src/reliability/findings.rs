@@ -3,6 +3,7 @@
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::{Benchmark, ModelScore, ModelSpread, Reliability, empirical_logit};
+use crate::bulk::Order;
 use crate::stats::{mean, variance};
 
 /// Below this alpha, much of the difference between models is the luck of the items.
@@ -47,7 +48,7 @@ pub(crate) enum Concern {
 type Weighed = Vec<(f64, Concern)>;
 
 fn finding(mut cases: Weighed) -> Option<Finding> {
-    cases.sort_by(|a, b| b.0.total_cmp(&a.0));
+    cases.order_by(|a, b| b.0.total_cmp(&a.0));
     let cases: Vec<Concern> = cases.into_iter().map(|(_, case)| case).collect();
     (!cases.is_empty()).then_some(Finding { cases })
 }

@@ -10,8 +10,7 @@ mod subjects;
 #[cfg(test)]
 mod tests;
 
-use rayon::prelude::*;
-
+use crate::bulk::ParMap;
 use crate::data::{Group, Suite};
 use crate::error::Result;
 use crate::expectation::{self, Column, Link, Surprise, Tally, Unexpected};
@@ -71,7 +70,7 @@ pub(crate) fn assess(
     let groups = suite.items.benchmarks();
     let plan = sets::Plan::new(suite, options)?;
     let item_means: Vec<(usize, f64)> =
-        (0..suite.items.len()).into_par_iter().map(|i| suite.matrix.item_mean(i)).collect();
+        (0..suite.items.len()).par_map(|i| suite.matrix.item_mean(i)).collect();
     let inputs = Inputs { suite, fit, item_means, clusters: &options.clusters };
     let runs = scores::runs(suite, &groups);
     let one = |(group, runs): (&Group, Vec<scores::Runs>)| {
@@ -89,9 +88,9 @@ pub(crate) fn assess(
             surprises: Vec::new(),
         })
     };
-    let mut benchmarks = groups.par_iter().zip(runs).map(one).collect::<Result<Vec<_>>>()?;
+    let mut benchmarks = groups.iter().zip(runs).par_map(one).collect::<Result<Vec<_>>>()?;
     let columns =
-        groups.par_iter().zip(&benchmarks).map(|(g, b)| inputs.column(&g.items, &b.scores));
+        groups.iter().zip(&benchmarks).par_map(|(g, b)| inputs.column(&g.items, &b.scores));
     let models = suite.models.len();
     let surprises = expectation::surprises(&columns.collect::<Vec<_>>(), models, 0..models);
     benchmarks.iter_mut().zip(surprises).for_each(|(benchmark, own)| benchmark.surprises = own);

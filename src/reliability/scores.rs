@@ -2,6 +2,7 @@
 
 use super::clustering::{Inflation, inflations};
 use super::{Inputs, Z, quantile_of};
+use crate::bulk::Order;
 use crate::data::{Group, Suite};
 use crate::stats::{mean, variance};
 
@@ -228,7 +229,7 @@ fn wilson(p: f64, squares: f64, n: f64, inflation: f64) -> (f64, f64) {
 /// Gaps are first shrunk by alpha (Kelley 1947), or the extremes of pure noise would make tiers.
 fn assign_tiers(models: &mut [ModelScore], alpha: f64) -> usize {
     let mut order: Vec<&mut ModelScore> = models.iter_mut().filter(|m| m.n > 0).collect();
-    order.sort_by(|a, b| b.adjusted.total_cmp(&a.adjusted));
+    order.order_by(|a, b| b.adjusted.total_cmp(&a.adjusted));
     let (mut tiers, mut leader) = (0, (0.0, 0.0));
     for model in order {
         let gap = alpha.max(0.0) * (leader.0 - model.adjusted);

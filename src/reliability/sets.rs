@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Inputs, ReliabilityOptions};
+use crate::bulk::Order;
 use crate::data::{Group, Suite};
 use crate::error::{Error, Result};
 use crate::stats::mix;
@@ -89,10 +90,10 @@ fn splits(inputs: &Inputs, items: &[usize], seed: u64) -> Sets {
     let draw =
         |&i: &usize| (inputs.item_means[i].1, mix(seed, inputs.suite.items.list[i].key()), i);
     let mut order: Vec<(f64, u64, usize)> = items.iter().map(draw).collect();
-    order.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    order.order_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     let mut list: Vec<_> = (1..=count).map(|k| (format!("split {k}"), Vec::new())).collect();
     for stratum in order.chunks_mut(count) {
-        stratum.sort_by_key(|&(_, key, _)| mix(key, 1));
+        stratum.order_by_key(|&(_, key, _)| mix(key, 1));
         list.iter_mut().zip(stratum).for_each(|((_, set), &mut (_, _, i))| set.push(i));
     }
     Sets { basis: "splits".into(), list }

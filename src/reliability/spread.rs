@@ -4,6 +4,7 @@ use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::sets::Sets;
 use super::{Inputs, Scale, Z, empirical_logit, quantile_of};
+use crate::bulk::Order;
 use crate::stats::{logistic, mean, variance};
 
 /// The chance that any model of a suite is wrongly called content-sensitive.
@@ -231,7 +232,7 @@ fn caveat(inputs: &Inputs, sets: &Sets, scale: Scale) -> String {
     let mut means: Vec<(f64, &str)> =
         sets.list.iter().map(|(name, items)| (set_mean(items), name.as_str())).collect();
     means.retain(|set| !set.0.is_nan());
-    means.sort_by(|a, b| a.0.total_cmp(&b.0));
+    means.order_by(|a, b| a.0.total_cmp(&b.0));
     let sizes = || sets.list.iter().map(|(_, items)| items.len());
     let (fewest, most) = (sizes().min().unwrap_or(0), sizes().max().unwrap_or(0));
     let mut reasons = Vec::new();

@@ -64,8 +64,11 @@ pub(crate) fn spare_decisions(earlier: &[PathBuf]) -> Result<()> {
 }
 
 fn not_ours(path: &Path) -> Error {
-    Error::output(format!("{} was not written by mirtle, and would be replaced", path.display()))
-        .help("choose another --out, or pass --force")
+    Error::output(format!(
+        "{} is not mirtle's own output, and will not be overwritten",
+        path.display()
+    ))
+    .help("choose another --out, or pass --force")
 }
 
 /// Removes the staged files, and lets no more be made while `end` ends the process.

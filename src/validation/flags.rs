@@ -4,6 +4,7 @@ use rand::RngExt;
 
 use crate::audit::AuditOptions;
 use crate::audit::constructs::{self, Judgement};
+use crate::bulk::Order;
 use crate::data::{Item, ItemVerdict, Suite};
 use crate::error::{ErrorKind, Result};
 use crate::irt::{self, Fit, FitOptions, Structure};
@@ -81,7 +82,7 @@ fn plant(suite: &Suite, seed: u64) -> Option<(Suite, Vec<bool>)> {
     let list = &suite.items.list;
     let mut stated: Vec<usize> =
         (0..list.len()).filter(|&i| !list[i].construct.is_empty()).collect();
-    stated.sort_by_cached_key(|&i| mix(seed, list[i].key()));
+    stated.order_by_cached_key(|&i| mix(seed, list[i].key()));
     let (mut changed, mut planted) = (suite.masked(|_, _| true), vec![false; list.len()]);
     let mut rng = stream(seed, 5);
     for &i in &stated[..(PLANTED * stated.len() as f64).ceil() as usize] {
@@ -138,7 +139,7 @@ fn plain_correlations(suite: &Suite) -> impl Iterator<Item = f64> {
 fn average_precision(scores: impl Iterator<Item = f64>, truth: &[bool]) -> f64 {
     let mut ranked: Vec<(f64, bool)> =
         scores.map(|score| score.max(f64::MIN)).zip(truth.iter().copied()).collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.order_by(|a, b| b.0.total_cmp(&a.0));
     let (mut seen, mut found, mut sum) = (0.0, 0.0, 0.0);
     for tied in ranked.chunk_by(|a, b| a.0 == b.0) {
         let hits = tied.iter().filter(|case| case.1).count() as f64;

@@ -10,6 +10,7 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use crate::bank::{Fold, Row, model_folds, place, relatives, row, scales};
+use crate::bulk::{Order, ParMap};
 use crate::data::{Matrix, Origin, Suite};
 use crate::error::{Error, ErrorKind, Result};
 use crate::irt::holdout::Holdout;
@@ -145,7 +146,7 @@ impl Run<'_> {
         }
         let (suite, mut tallies) = (self.suite, vec![Tally::new(GROUPS); self.predictors.len()]);
         let mut items: Vec<usize> = (0..suite.items.len()).collect();
-        items.sort_by_cached_key(|&item| suite.items.list[item].key());
+        items.order_by_cached_key(|&item| suite.items.list[item].key());
         let shown = |&model: &usize| {
             let mut row = row(&suite.matrix, model, items.iter().copied());
             let mut rng = stream(self.fit.seed, name_key(&suite.models.names[model]));
@@ -156,7 +157,7 @@ impl Run<'_> {
         };
         let groups = relatives(suite, self.fit, options.folds);
         for Fold { held_out, training } in model_folds(suite, groups) {
-            let rows: Vec<Row> = held_out.par_iter().map(shown).collect();
+            let rows: Vec<Row> = held_out.iter().par_map(shown).collect();
             let mut entry = vec![None; suite.models.len()];
             held_out.iter().enumerate().for_each(|(k, &model)| entry[model] = Some(k));
             let is_shown = |model: usize, item: usize| {

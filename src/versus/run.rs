@@ -1,9 +1,8 @@
 //! Comparing every model of a suite with its baseline.
 
-use rayon::prelude::*;
-
 use super::difference::{Difference, judge, judge_subsets};
 use super::gap::{Gap, Pairing, answers};
+use crate::bulk::{Order, ParMap};
 use crate::data::{Group, Origin, Suite};
 use crate::error::{Error, Result};
 use crate::means::Clusters;
@@ -94,7 +93,7 @@ pub fn versus(suite: Suite, options: &VersusOptions, observer: &dyn Observer) ->
         Ok((gaps, subsets))
     };
     let others: Vec<usize> = (0..names.len()).filter(|&m| m != baseline).collect();
-    let compared = others.par_iter().map(compare).collect::<Result<Vec<_>>>()?;
+    let compared = others.iter().par_map(compare).collect::<Result<Vec<_>>>()?;
     let (gaps, subsets): (Vec<Vec<Gap>>, Vec<Vec<Difference>>) = compared.into_iter().unzip();
 
     // The overall gaps restate the benchmarks', so they are a family of their own.
@@ -129,7 +128,7 @@ fn find_baseline(names: &[String], wanted: &str) -> Result<usize> {
         (Some(m), _) | (None, &[m]) => Ok(m),
         _ => {
             let mut known: Vec<&String> = names.iter().collect();
-            known.sort_by_key(|name| !name.to_lowercase().contains(&wanted.to_lowercase()));
+            known.order_by_key(|name| !name.to_lowercase().contains(&wanted.to_lowercase()));
             Err(Error::usage(format!("--baseline: there is no model \"{wanted}\""))
                 .help(format!("the models are {}", list(known, 8))))
         }

@@ -114,7 +114,7 @@ fn broken_data_is_named_before_any_verdict() {
     let at = suite.column("benchmark");
     let code: Vec<usize> =
         (1..suite.items.len()).filter(|&k| suite.items[k][at] == "code").collect();
-    for (row, by) in [(3, 1), (30, 1), (60, 2)] {
+    for (row, by) in [(3, 1), (30, 1), (60, 17)] {
         suite.responses[row][1..].rotate_right(by);
     }
     let mut rng = rng(1);
@@ -295,7 +295,8 @@ fn random_columns_explain_nothing_until_a_lean_is_planted() {
         ("swe-bench-verified", "swe-bench-verified"),
     ]) {
         let suite = with_random_columns(Suite::load(set), seed);
-        assert!(made_up(&suite.audit("")).is_empty(), "{set}");
+        let sound = suite.audit("");
+        assert!(made_up(&sound).is_empty() && misaligned(&sound).is_empty(), "{set}");
         assert_eq!(
             made_up(&with_lean(suite, benchmark, "coin", 0.3).audit("")),
             [[benchmark, "coin"]]

@@ -73,6 +73,7 @@ fn a_rerun_replaces_its_own_output_and_never_an_input() {
     sandbox.write("sim/model_traits.csv", &responses);
     for args in [
         "fit sim/model_traits.csv --out sim",
+        "fit sim/model_traits.csv --out sim --force",
         "predict out --out sim/responses.csv",
         "predict out --out out/fit.json",
     ] {
@@ -119,16 +120,9 @@ fn every_command_has_an_example_and_completes() {
     let sandbox = Sandbox::new();
     let (help, completions) =
         (sandbox.ok(&["--help"]).stdout, sandbox.ok(&["completions", "bash"]).stdout);
-    let listed = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    let commands: Vec<&str> = listed
-        .filter(|line| !line.starts_with("   "))
-        .map(|line| words(line)[0])
-        .filter(|name| *name != "help")
-        .collect();
+    let listed = help.lines().take_while(|line| *line != "Options:");
+    let listed = listed.filter(|line| line.starts_with("  ") && !line.starts_with("   "));
+    let commands: Vec<&str> = listed.map(|line| words(line)[0]).collect();
     assert!(commands.contains(&"audit"));
     for command in commands {
         assert!(
@@ -156,4 +150,34 @@ fn ctrl_c_leaves_no_output() {
     Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert!(!sandbox.path("out").exists());
+}
+
+#[test]
+fn the_demo_shows_what_was_planted_in_it() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&words("simulate --models 80 --items 2800 --faults --seed 1 --out sim"));
+    assert_eq!(sandbox.read("sim/items.csv"), include_str!("../../data/demo/items.csv"));
+    sandbox.ok(&["demo"]);
+    let findings = sandbox.rows("mirtle-demo/findings.csv");
+    for (code, benchmark) in [("answer_bias", "misinformation"), ("below_expected", "physics")] {
+        let found = findings.iter().filter(|row| row.text("finding") == code);
+        let mut places: Vec<&str> = found.map(|row| row.text("benchmark")).collect();
+        places.dedup();
+        assert_eq!(places, [benchmark]);
+    }
+    let review = sandbox.rows("mirtle-demo/review.csv");
+    let listed =
+        |id| review.iter().any(|row| row.text("item") == id && row.text("suspect") == "misfiled");
+    assert!(["privacy.0", "privacy.40", "privacy.80"].into_iter().all(listed));
+}
+
+#[test]
+fn short_help_has_few_options_and_the_man_pages_have_all() {
+    let sandbox = Sandbox::new();
+    let options = |help: &str| sandbox.ok(&["audit", help]).stdout.matches("\n      --").count();
+    assert!(options("-h") <= 10 && options("--help") > 50);
+    sandbox.ok(&["man", "--out", "man"]);
+    let page = sandbox.read("man/mirtle-audit.1");
+    assert!(page.contains("Seed of every random choice") && sandbox.path("man/mirtle.1").exists());
+    assert_eq!(sandbox.ok(&["man", "audit"]).stdout, page);
 }

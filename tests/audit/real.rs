@@ -1,4 +1,4 @@
-//! Fits of real suites.
+//! Fits of real suites, and of incomplete designs.
 
 use crate::common::{Sandbox, shared};
 use crate::simulated::{grid, mean, to_csv};
@@ -57,6 +57,23 @@ fn held_out_loss_beats_the_references_at_convergence() {
             loss <= target && summary["converged"] == true && (loss - longer).abs() < 0.001,
             "{set}: {loss}, then {longer}"
         );
+    }
+}
+
+#[test]
+fn anchor_items_link_two_groups_of_models() {
+    let sandbox = crate::simulated::simulate("--clean --models 60 --items 1400");
+    let cells = grid(&sandbox.read("sim/responses.csv"));
+    for (every, linked) in [(70, true), (700, false)] {
+        let mut design = cells.clone();
+        for (m, row) in design.iter_mut().enumerate().skip(1) {
+            let others =
+                row.iter_mut().enumerate().filter(|(i, _)| i % every != 0 && i % 2 != m % 2);
+            others.for_each(|(_, cell)| cell.clear());
+        }
+        sandbox.write("design.csv", to_csv(&design));
+        let remarks = sandbox.ok(&["fit", "design.csv", "--dims", "2"]).remarks();
+        assert_eq!(remarks.contains("linked"), !linked, "{remarks}");
     }
 }
 

@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::audit::rules::{FEWEST_ITEMS, LEAST_BLOCK};
+use crate::bulk::Order;
 use crate::data::Attribute;
+
+/// Two blocks of items, each with its value of a column.
+pub(super) type Division = [(Value, Vec<usize>); 2];
 
 /// The names under which an item table gives the right answer.
 const KEYS: [&str; 7] =
@@ -57,12 +61,12 @@ impl<'a> Levels<'a> {
         };
         let least = FEWEST_ITEMS.max((LEAST_BLOCK * items.len() as f64) as usize);
         levels.retain(|(_, some)| some.len() >= least && stated.len() - some.len() >= least);
-        levels.sort_by_key(|(_, some)| std::cmp::Reverse(some.len()));
+        levels.order_by_key(|(_, some)| std::cmp::Reverse(some.len()));
         Self { column, levels, stated }
     }
 
     /// Each level against all the other stated values. Two levels that make the whole are one division.
-    pub fn divisions(&self) -> impl Iterator<Item = [(Value, Vec<usize>); 2]> {
+    pub fn divisions(&self) -> impl Iterator<Item = Division> {
         let sizes = self.levels.iter().map(|(_, some)| some.len());
         let pair = self.levels.len() == 2 && sizes.sum::<usize>() == self.stated.len();
         self.levels.iter().take(if pair { 1 } else { usize::MAX }).map(move |(value, some)| {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::cluster;
-use super::columns::{Levels, Value, is_key};
+use super::columns::{Division, Levels, Value, is_key};
 use super::contrast::{Contrast, Vectors};
 use super::split::{Cause, Split};
 use crate::audit::outside::Outside;
@@ -12,6 +12,7 @@ use crate::audit::rules::{
     FOUND_BLOCKS_SPLIT, LEAST_FOUND_BLOCK, MATERIAL,
 };
 use crate::audit::space::Space;
+use crate::bulk::Order;
 use crate::data::{Attribute, Group};
 
 /// Columns that are named for one benchmark or subset, each beyond those before it.
@@ -33,7 +34,7 @@ pub(in crate::audit) fn find(space: &Space) -> Vec<Split> {
     let each = benchmarks.par_iter().zip(parts);
     let mut splits: Vec<Split> =
         each.flat_map_iter(|(whole, parts)| search.benchmark(whole, parts)).collect();
-    splits.sort_by(|a, b| b.strong.cmp(&a.strong).then(a.correlation.total_cmp(&b.correlation)));
+    splits.order_by(|a, b| b.strong.cmp(&a.strong).then(a.correlation.total_cmp(&b.correlation)));
     splits
 }
 
@@ -83,7 +84,7 @@ impl<'a> Search<'a> {
         let mut open: Vec<Levels> = columns.iter().map(|c| Levels::new(c, &scope.items)).collect();
         let mut splits = Vec::new();
         while splits.len() < MOST_COLUMNS {
-            let mut best: Option<(usize, [(Value, Vec<usize>); 2], Contrast)> = None;
+            let mut best: Option<(usize, Division, Contrast)> = None;
             for (k, levels) in open.iter().enumerate() {
                 for division in levels.divisions() {
                     let found =
@@ -104,7 +105,10 @@ impl<'a> Search<'a> {
                 |i: &usize| levels.iter().position(|(_, some)| some.binary_search(i).is_ok());
             let labels: Vec<Option<usize>> = vectors.items.iter().map(level).collect();
             vectors = vectors.within(&labels);
-            let cause = match is_key(column) && contrast.silent.is_none() {
+            // Models that differ only on one key's items lean to it. Only the opposite is a fault of grading.
+            let leans =
+                contrast.silent.is_none_or(|side| matches!(division[side].0, Value::IsNot(_)));
+            let cause = match is_key(column) && leans {
                 true if levels.len() > 1 => {
                     Cause::Key { column: column.name.clone(), keys: levels }
                 }
@@ -125,7 +129,7 @@ impl<'a> Search<'a> {
             items.sort_unstable();
             (None, items)
         });
-        blocks.sort_by_key(|(_, items)| std::cmp::Reverse(items.len()));
+        blocks.order_by_key(|(_, items)| std::cmp::Reverse(items.len()));
         let least = (2 * FEWEST_ITEMS).max((LEAST_FOUND_BLOCK * sides.len() as f64) as usize);
         let apart = contrast.correlation < FOUND_BLOCKS_SPLIT && contrast.p_value < self.level;
         (apart && blocks[1].1.len() >= least)

@@ -7,10 +7,11 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::axes::{Axes, Draws};
-use super::resamples::{Resamples, covariance, covariances};
+use super::moments::{TraitSums, products};
+use super::resamples::Resamples;
 use crate::audit::space::Space;
 use crate::data::Group;
-use crate::irt::variational::place;
+use crate::irt::variational::place_again;
 
 /// An estimate and its 95% interval; NaN where there is none.
 #[derive(Clone, Copy, Debug)]
@@ -27,12 +28,8 @@ pub(super) struct CrossFit<'a> {
     pub draws: &'a Draws<'a>,
     /// Each item's half.
     halves: Vec<usize>,
-    /// The whitened traits as estimated without each half, and their covariance in each resample.
-    traits: [(DMatrix<f64>, Vec<DMatrix<f64>>); 2],
-}
-
-fn in_each(traits: &DMatrix<f64>, weights: &DMatrix<f64>) -> Vec<DMatrix<f64>> {
-    weights.column_iter().map(|weights| covariance(traits, &weights.into())).collect()
+    /// The whitened traits as estimated without each half, and their sums in each resample.
+    traits: [(DMatrix<f64>, TraitSums); 2],
 }
 
 impl<'a> CrossFit<'a> {
@@ -41,15 +38,15 @@ impl<'a> CrossFit<'a> {
         let subsets = suite.items.subsets();
         let dealt = subsets.iter().flat_map(|subset| space.varying(&subset.items));
         dealt.enumerate().for_each(|(turn, item)| halves[item] = turn % 2);
-        let traits = [0, 1].map(|half| {
-            let placed =
-                place(&space.fit.parameters, &suite.matrix, |i| (halves[i] != half).then_some(i));
+        let without = |half: usize| {
+            let placed = place_again(&space.fit.parameters, &suite.matrix, |i| halves[i] != half);
             let traits = DMatrix::from_fn(space.models.len(), space.dims(), |m, k| {
                 placed.mean(space.models[m])[k]
             }) * space.whiten.transpose();
-            let covariances = in_each(&traits, &resamples.weights);
-            (traits, covariances)
-        });
+            let sums = TraitSums::new(&traits, &resamples.weights);
+            (traits, sums)
+        };
+        let traits = rayon::join(|| without(0), || without(1)).into();
         Self { space, resamples, draws, halves, traits }
     }
 
@@ -67,32 +64,43 @@ impl<'a> CrossFit<'a> {
             DVector::from_fn(models.len(), |m, _| part(m, means[models[m]]))
         });
         let absent: Vec<usize> = (0..models.len()).filter(|&m| answers(m) == 0.0).collect();
-        let partial = (!absent.is_empty()).then(|| {
-            let mut weights = self.resamples.weights.clone();
-            absent.iter().for_each(|&m| weights.row_mut(m).fill(0.0));
-            weights.column_iter_mut().for_each(|mut column| column /= column.sum());
-            (self.traits.each_ref().map(|(traits, _)| in_each(traits, &weights)), weights)
+        let weights = &self.resamples.weights;
+        let present = self.traits.each_ref().map(|(traits, sums)| {
+            sums.less(&TraitSums::new(&traits.select_rows(&absent), &weights.select_rows(&absent)))
         });
-        let weights = partial.as_ref().map_or(&self.resamples.weights, |partial| &partial.1);
-        let spread = |h: usize| partial.as_ref().map_or(&self.traits[h].1, |partial| &partial.0[h]);
-        let score = &parts[0] + &parts[1];
-        let variances =
-            covariances(&DMatrix::from_columns(std::slice::from_ref(&score)), &score, weights);
-        let shared = [0, 1].map(|h| covariances(&self.traits[h].0, &parts[h], weights));
-        let with = |directions: &DMatrix<f64>| {
-            let directions = self.resamples.on_traits(directions.clone());
-            let r = |(b, axis): (usize, nalgebra::DVectorView<f64>)| {
-                let half = |h: usize| {
-                    shared[h].column(b).dot(&axis) / (&spread(h)[b] * axis).dot(&axis).sqrt()
+        // An absent model's parts are 0, so it adds nothing to these sums.
+        let (size, score) = (1 + self.space.dims(), &parts[0] + &parts[1]);
+        let mut terms = DMatrix::zeros(2 * size + 1, models.len());
+        for (h, part) in parts.iter().enumerate() {
+            terms.rows_mut(h * size, size).copy_from(&products(&self.traits[h].0, part));
+        }
+        terms.row_mut(2 * size).tr_copy_from(&score.component_mul(&score));
+        let directions = self.draws.for_scores(axes, group).into_iter();
+        let directions: Vec<_> =
+            directions.map(|own| self.resamples.on_traits(own.clone())).collect();
+        let mut correlations = vec![Vec::new(); directions.len()];
+        for (b, sums) in (terms * weights).column_iter().enumerate() {
+            let means = sums / present[0].weight(b);
+            let variance = means[2 * size] - (means[0] + means[size]).powi(2);
+            let halves = [0, 1].map(|h| {
+                let shared =
+                    means.rows(h * size + 1, size - 1) - means[h * size] * present[h].mean(b);
+                (shared, present[h].covariance(b))
+            });
+            for (all, axis) in
+                correlations.iter_mut().zip(directions.iter().map(|own| own.column(b)))
+            {
+                let half = |(shared, spread): &(DVector<f64>, DMatrix<f64>)| {
+                    shared.dot(&axis) / (spread * axis).dot(&axis).sqrt()
                 };
-                if variances[b] > 1e-12 {
-                    (half(0) + half(1)) / variances[b].sqrt()
+                let r = halves.iter().map(half).sum::<f64>() / variance.sqrt();
+                all.push(if variance > 1e-12 && absent.len() < models.len() {
+                    r
                 } else {
                     f64::NAN
-                }
-            };
-            directions.column_iter().enumerate().map(r).collect()
-        };
-        self.draws.for_scores(axes, group).into_iter().map(with).collect()
+                });
+            }
+        }
+        correlations
     }
 }

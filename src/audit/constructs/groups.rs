@@ -9,7 +9,11 @@ use super::resamples::Resamples;
 use crate::audit::blocks::Split;
 use crate::audit::rules::{CLEAR_SLOPE, FEWEST_ITEMS, HALF_VOTE};
 use crate::audit::space::Space;
+use crate::bulk::ParMap;
 use crate::words::subset_label;
+
+/// A benchmark, a construct and a subset.
+type Place<'a> = (&'a str, Option<usize>, &'a str);
 
 pub(super) struct Group<'a> {
     pub benchmark: &'a str,
@@ -65,7 +69,7 @@ impl<'a> Grouping<'a> {
             }
         }
         let members: Vec<_> = members.into_iter().collect();
-        let benchmark = |parts: &[((&'a str, Option<usize>, &'a str), Vec<usize>)]| {
+        let benchmark = |parts: &[(Place<'a>, Vec<usize>)]| {
             let splits: Vec<&Split> =
                 splits.iter().filter(|s| s.benchmark == parts[0].0.0).collect();
             let several = parts.iter().map(|(key, _)| key.2).collect::<BTreeSet<_>>().len() > 1;
@@ -90,7 +94,7 @@ impl<'a> Grouping<'a> {
                         leans,
                     }
                 };
-            let mut groups: Vec<Group> = parts.par_iter().map(group).collect();
+            let mut groups: Vec<Group> = parts.iter().par_map(group).collect();
             // A benchmark's subsets are not independent witnesses: together they get the root of their votes.
             for same in groups.chunk_by_mut(|a, b| a.construct == b.construct) {
                 let total: f64 = same.iter().map(|group| group.vote).sum();

@@ -13,6 +13,7 @@ mod correlations;
 mod groups;
 mod items;
 mod mixture;
+mod moments;
 mod normal;
 mod posterior;
 mod resamples;

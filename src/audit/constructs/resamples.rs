@@ -9,6 +9,7 @@ use rand_distr::{Distribution, Gamma};
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use super::correlations::Interval;
+use super::moments::{TraitSums, products};
 use crate::audit::rules::{FEWEST_MODELS, RESAMPLES};
 use crate::audit::space::Space;
 use crate::stats::{name_key, stream, variance};
@@ -19,11 +20,14 @@ const DROPPED: f64 = 1e-4;
 pub(super) struct Resamples {
     /// One column for each, summing to 1.
     pub weights: DMatrix<f64>,
+    traits: TraitSums,
     /// For each, the lower Cholesky factor L of the traits' covariance. For slopes or a direction x,
     /// L' x is in coordinates where a correlation is a cosine.
     pub roots: Vec<DMatrix<f64>>,
     /// For each, how many of the fit's dimensions it believes in.
     dims: Vec<usize>,
+    /// The number of independent models that the panel is worth.
+    models: f64,
     /// The number of equal lineages that would be as informative.
     lineages: f64,
     /// The t quantile for a 95% interval.
@@ -56,9 +60,9 @@ impl Resamples {
         let unsure: DMatrix<f64> =
             unsure.map(|(&m, &w)| space.fit.parameters.traits.covariance_matrix(m) * w).sum();
         let unsure = &space.whiten * unsure * space.whiten.transpose();
-        let dims = believed_dims(space);
+        let (dims, traits) = (believed_dims(space), TraitSums::new(&space.traits, &weights));
         let root = |b: usize| {
-            let mut full = covariance(&space.traits, &weights.column(b).into()) + &unsure;
+            let mut full = traits.covariance(b) + &unsure;
             for k in dims[b]..size {
                 full.row_mut(k).fill(0.0);
                 full.column_mut(k).fill(0.0);
@@ -75,17 +79,22 @@ impl Resamples {
         } else {
             t.inverse_cdf(0.975)
         };
-        Self { weights, roots, dims, lineages, t }
+        Self { weights, traits, roots, dims, models: panel.effective_models(), lineages, t }
     }
 
-    /// The covariances of `values` with each column of `traits`: a column for each resample.
-    pub fn covariances(&self, traits: &DMatrix<f64>, values: &DVector<f64>) -> DMatrix<f64> {
-        covariances(traits, values, &self.weights)
+    /// The covariances of `values` with each trait: a column for each resample.
+    pub fn covariances(&self, space: &Space, values: &DVector<f64>) -> DMatrix<f64> {
+        let sums = products(&space.traits, values) * &self.weights;
+        let mut covariances = sums.rows(1, space.dims()).into_owned();
+        for (b, mut column) in covariances.column_iter_mut().enumerate() {
+            column.axpy(-sums[(0, b)], &self.traits.mean(b), 1.0);
+        }
+        covariances
     }
 
     /// The slopes of a profile on the traits, in each resample's own coordinates: a column for each.
     pub fn regress(&self, space: &Space, profile: &DVector<f64>) -> DMatrix<f64> {
-        let mut slopes = self.covariances(&space.traits, profile);
+        let mut slopes = self.covariances(space, profile);
         for (b, mut column) in slopes.column_iter_mut().enumerate() {
             column.rows_range_mut(self.dims[b]..).fill(0.0);
             self.roots[b].solve_lower_triangular_mut(&mut column);
@@ -103,42 +112,24 @@ impl Resamples {
 
     /// The 95% interval of a statistic, from its value in each resample.
     pub fn plain_interval(&self, values: &[f64]) -> Interval {
+        self.around(values, 1e-12)
+    }
+
+    /// The same for a correlation, on Fisher's z. The bootstrap often understates the variance of a
+    /// high one, so it is taken to be at least what independent normal scores would give.
+    pub fn interval(&self, values: &[f64]) -> Interval {
+        let z: Vec<f64> = values.iter().map(|r| r.clamp(-0.9999, 0.9999).atanh()).collect();
+        let Interval { value, low, high } = self.around(&z, (self.models - 3.0).max(1.0).recip());
+        Interval { value: value.tanh(), low: low.tanh(), high: high.tanh() }
+    }
+
+    fn around(&self, values: &[f64], least_variance: f64) -> Interval {
         let known: Vec<f64> = values[1..].iter().copied().filter(|v| v.is_finite()).collect();
         // The bootstrap's variance is short by (n - 1) / (n + 1).
         let widen = (self.lineages + 1.0) / (self.lineages - 1.0).max(1.0);
-        let reach = self.t * (variance(&known).max(1e-12) * widen).sqrt();
+        let reach = self.t * (variance(&known) * widen).max(least_variance).sqrt();
         Interval { value: values[0], low: values[0] - reach, high: values[0] + reach }
     }
-
-    /// The same for a correlation, on Fisher's z.
-    pub fn interval(&self, values: &[f64]) -> Interval {
-        let z: Vec<f64> = values.iter().map(|r| r.clamp(-0.9999, 0.9999).atanh()).collect();
-        let Interval { value, low, high } = self.plain_interval(&z);
-        Interval { value: value.tanh(), low: low.tanh(), high: high.tanh() }
-    }
-}
-
-/// The covariance of the columns of `values`, under `weights` that sum to 1.
-pub(super) fn covariance(values: &DMatrix<f64>, weights: &DVector<f64>) -> DMatrix<f64> {
-    let mut weighted = values.clone();
-    weighted.column_iter_mut().for_each(|mut column| column.component_mul_assign(weights));
-    let mean = values.tr_mul(weights);
-    weighted.transpose() * values - &mean * mean.transpose()
-}
-
-/// The covariances of `values` with each column of `traits`, under each column of `weights`.
-pub(super) fn covariances(
-    traits: &DMatrix<f64>,
-    values: &DVector<f64>,
-    weights: &DMatrix<f64>,
-) -> DMatrix<f64> {
-    let mut products = traits.clone();
-    products.column_iter_mut().for_each(|mut column| column.component_mul_assign(values));
-    let (mut moments, means) = (products.transpose() * weights, traits.transpose() * weights);
-    for (b, mean) in weights.tr_mul(values).iter().enumerate() {
-        moments.column_mut(b).axpy(-mean, &means.column(b), 1.0);
-    }
-    moments
 }
 
 /// Where the dimensions were chosen, a share of the resamples does with the runner-up: the chance,

@@ -8,10 +8,10 @@
 use std::collections::BTreeMap;
 
 use nalgebra::{DMatrix, DVector};
-use rayon::prelude::*;
 
 use crate::audit::rules::{FEWEST_ITEMS, LINES_UP, RELATED, UNRELATED};
 use crate::audit::space::Space;
+use crate::bulk::{Order, ParMap};
 use crate::data::Group;
 use crate::stats::{dot, mix, name_key, quantile};
 
@@ -49,7 +49,7 @@ pub(in crate::audit) fn find(space: &Space) -> Vec<Misaligned> {
     // Small benchmarks may show it only together.
     benchmarks.extend((benchmarks.len() > 1).then_some(&subsets[..]));
     let found: Vec<_> =
-        benchmarks.par_iter().map(|subsets| Rows::new(space, subsets).misaligned()).collect();
+        benchmarks.iter().par_map(|subsets| Rows::new(space, subsets).misaligned()).collect();
     let mut models: BTreeMap<&str, Misaligned> = BTreeMap::new();
     for (subsets, rows) in benchmarks.iter().zip(found) {
         for (model, sign) in rows {
@@ -116,7 +116,7 @@ impl<'a> Rows<'a> {
     fn misaligned(&self) -> Vec<(usize, Sign)> {
         let all: Vec<usize> = (0..self.scores.len()).collect();
         let mut references = all.clone();
-        references.sort_by_cached_key(|&m| {
+        references.order_by_cached_key(|&m| {
             mix(0, name_key(&self.space.suite.models.names[self.space.models[m]]))
         });
         references.truncate(REFERENCES);
@@ -125,15 +125,17 @@ impl<'a> Rows<'a> {
         let body: Vec<usize> = main.iter().map(|&r| references[r]).collect();
         let expected = |m: usize| {
             let mut peers = body.clone();
-            peers.sort_by(|&a, &b| self.gap(m, a).total_cmp(&self.gap(m, b)));
+            peers.order_by(|&a, &b| self.gap(m, a).total_cmp(&self.gap(m, b)));
             median(peers.iter().take(PEERS).map(|&peer| related[peer]))
         };
         let consensus = self.centred.select_rows(&body).row_sum();
         let (mut found, mut strays) = (Vec::new(), Vec::new());
         for (m, expected) in all.into_iter().map(|m| (m, expected(m))) {
-            let doubtful = related[m] < UNRELATED.max(expected / 4.0);
-            match doubtful.then(|| self.best_shift(m, consensus.as_slice(), &body)).flatten() {
-                Some((by, then)) if then > LINES_UP * related[m].max(2.0) => {
+            if !(related[m] < UNRELATED.max(expected / 4.0) && self.is_varied(m)) {
+                continue;
+            }
+            match self.best_shift(m, consensus.as_slice(), &body) {
+                Some((by, then)) if then > LINES_UP * related[m].max(UNRELATED) => {
                     found.push((self.space.models[m], Sign::Shifted(by)));
                 }
                 _ => strays.extend((related[m] < UNRELATED && expected > RELATED).then_some(m)),
@@ -168,14 +170,15 @@ impl<'a> Rows<'a> {
         (self.scores[a].0 - self.scores[b].0).abs()
     }
 
+    /// False for a row with so few odd answers that they line up, or fail to, by luck.
+    fn is_varied(&self, m: usize) -> bool {
+        let power = |k: i32| self.centred.row(m).iter().map(|x| x.powi(k)).sum::<f64>();
+        power(2).powi(2) > FEWEST_ITEMS as f64 * power(4)
+    }
+
     /// The shift that best lines a row up with the `consensus`, and how related it then is to the `body`.
-    /// `None` for a row with so few odd answers that some shift would line them up by luck.
     fn best_shift(&self, m: usize, consensus: &[f64], body: &[usize]) -> Option<(isize, f64)> {
         let row: Vec<f64> = self.centred.row(m).iter().copied().collect();
-        let power = |k: i32| row.iter().map(|x| x.powi(k)).sum::<f64>();
-        if power(2).powi(2) <= FEWEST_ITEMS as f64 * power(4) {
-            return None;
-        }
         let fit = |by: isize| {
             let (ahead, behind) = (by.max(0) as usize, (-by).max(0) as usize);
             dot(&row[ahead..row.len() - behind], &consensus[behind..row.len() - ahead])
@@ -210,7 +213,7 @@ fn main_body(squares: &DMatrix<f64>, references: &[usize]) -> (Vec<usize>, DVect
     let strength = |r: &usize| related[references[*r]].max(0.0);
     let seed = main.iter().copied().max_by(|a, b| strength(a).total_cmp(&strength(b))).unwrap_or(0);
     let closeness = |r: &usize| squares[(references[*r], seed)].max(0.0);
-    main.sort_by(|a, b| closeness(b).total_cmp(&closeness(a)));
+    main.order_by(|a, b| closeness(b).total_cmp(&closeness(a)));
     main.truncate(references.len().div_ceil(4).max(2));
     for _ in 0..3 {
         related = with(&main);

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::caveat::{Allowed, Obstacle};
 use super::items::Response;
 use super::tails::{adjusted, cautious_logit, surprise};
+use crate::bulk::{Order, ParMap};
 use crate::data::Suite;
 use crate::error::Result;
 use crate::irt::Parameters;
@@ -109,7 +110,7 @@ fn scan(blocks: &[DMatrix<f32>], own: usize) -> Vec<Scan> {
                 if r > *bar && own * BLOCK + row != partner {
                     let best = &mut scans[row].best;
                     best[PARTNERS - 1] = (r, partner);
-                    best.sort_by(|a, b| b.0.total_cmp(&a.0));
+                    best.order_by(|a, b| b.0.total_cmp(&a.0));
                     *bar = best[PARTNERS - 1].0;
                 }
             }
@@ -194,9 +195,8 @@ pub(super) fn find(
     }
     let blocks: Vec<_> =
         items.par_chunks(BLOCK).map(|some| standardised(suite, parameters, some)).collect();
-    let scans = (0..blocks.len())
-        .into_par_iter()
-        .map(|b| observer.step("comparing items").map(|()| scan(&blocks, b)));
+    let scans =
+        (0..blocks.len()).par_map(|b| observer.step("comparing items").map(|()| scan(&blocks, b)));
     let scans = scans.collect::<Result<Vec<_>>>()?.concat();
     let tests = items.len() * items.len().saturating_sub(1) / 2;
     // Related models make every pair's correlation more variable than 1 / models. Where items are
@@ -216,7 +216,7 @@ pub(super) fn find(
     candidates.sort_unstable();
     candidates.dedup();
     let (mut pairs, evidence): (Vec<_>, Vec<_>) =
-        candidates.par_iter().map(|&pair| examine(suite, parameters, pair)).unzip();
+        candidates.iter().par_map(|&pair| examine(suite, parameters, pair)).unzip();
     let mut closest = vec![None; suite.items.len()];
     for (j, &a) in items.iter().enumerate() {
         closest[a] = partners(j)
@@ -232,7 +232,7 @@ pub(super) fn find(
     }
     pairs.retain(|pair| pair.relation == Relation::SameText || !pair.q.is_nan());
     // `max` puts an unknown Q3 last.
-    pairs.sort_by(|a, b| b.q3.max(-2.0).total_cmp(&a.q3.max(-2.0)));
+    pairs.order_by(|a, b| b.q3.max(-2.0).total_cmp(&a.q3.max(-2.0)));
     let needed = inflation * (tests as f64 / fdr).ln();
     let testable =
         items.par_iter().filter(|&&i| most_surprise(suite, parameters, i) > needed).count();

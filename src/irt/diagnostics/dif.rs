@@ -9,6 +9,7 @@ use statrs::function::erf::erfc;
 use super::caveat::{Allowed, Caveat, Obstacle};
 use super::items::Response;
 use super::tails::{adjusted, cautious_logit, surprise};
+use crate::bulk::Order;
 use crate::data::Suite;
 use crate::facts::Fact;
 use crate::irt::{Parameters, Shape};
@@ -85,7 +86,7 @@ fn answers(
         })
     };
     let mut answers: Vec<Answer> = suite.matrix.item(item).filter_map(answer).collect();
-    answers.sort_by_key(|answer| answer.cluster);
+    answers.order_by_key(|answer| answer.cluster);
     answers
 }
 
@@ -208,7 +209,7 @@ fn groups_of(column: &str, cells: &[String]) -> Allowed<Vec<String>> {
             .collect(),
         Fact::Quantity { values, .. } => {
             let mut order: Vec<usize> = (0..cells.len()).filter(|&m| !values[m].is_nan()).collect();
-            order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+            order.order_by(|&a, &b| values[a].total_cmp(&values[b]));
             let rises = (1..order.len()).filter(|&k| values[order[k - 1]] < values[order[k]]);
             let cut = rises.min_by_key(|&k| (2 * k).abs_diff(order.len())).unwrap_or(order.len());
             let mut groups = vec![String::new(); cells.len()];

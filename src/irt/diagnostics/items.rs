@@ -1,7 +1,6 @@
 //! The statistics that cost one pass over the cells: item-rest correlation, information, infit and outfit.
 
-use rayon::prelude::*;
-
+use crate::bulk::ParMap;
 use crate::data::Suite;
 use crate::irt::{Parameters, Shape};
 use crate::stats::{dot, logistic};
@@ -65,7 +64,7 @@ pub(super) fn statistics(suite: &Suite, parameters: &Parameters) -> Vec<ItemStat
             .into_iter()
             .map(rest)
             .collect();
-        let each = benchmark.items.par_iter().map(|&item| of_item(suite, parameters, item, &rests));
+        let each = benchmark.items.iter().par_map(|&item| of_item(suite, parameters, item, &rests));
         benchmark.items.iter().zip(each.collect::<Vec<_>>()).for_each(|(&i, own)| all[i] = own);
     }
     all

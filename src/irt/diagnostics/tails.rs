@@ -3,6 +3,7 @@
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::items::Response;
+use crate::bulk::Order;
 use crate::irt::{Parameters, Shape};
 
 /// A test statistic with its degrees of freedom and upper tail.
@@ -25,7 +26,7 @@ impl ChiSquare {
 /// not in `p` count as 1. NaN stays NaN.
 pub(crate) fn adjusted(p: &[f64], tests: usize) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p.len()).filter(|&k| !p[k].is_nan()).collect();
-    order.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
+    order.order_by(|&a, &b| p[a].total_cmp(&p[b]));
     let (mut q, mut least) = (vec![f64::NAN; p.len()], 1.0f64);
     for (rank, &k) in order.iter().enumerate().rev() {
         least = least.min(p[k] * tests as f64 / (rank + 1) as f64);

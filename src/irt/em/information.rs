@@ -7,7 +7,6 @@
 
 use fearless_simd::{Level, dispatch};
 use nalgebra::{DMatrix, DMatrixView};
-use rayon::prelude::*;
 
 use super::curve::Curve;
 use super::grid::{Grid, MOST_DIMS};
@@ -15,6 +14,7 @@ use super::model::Model;
 use super::patterns::{KEYS, Patterns};
 use super::posterior::{Batch, Sweep};
 use super::search::State;
+use crate::bulk::ParMap;
 use crate::irt::Gaussians;
 
 /// The multiplications that the remainder may take before it is sampled.
@@ -92,7 +92,7 @@ pub(super) fn traits(patterns: &Patterns, state: &State) -> Gaussians {
         });
         (means, covariances)
     };
-    let (means, covariances): (Vec<_>, Vec<_>) = state.batches.par_iter().map(of_batch).unzip();
+    let (means, covariances): (Vec<_>, Vec<_>) = state.batches.iter().par_map(of_batch).unzip();
     Gaussians { size, means: means.concat(), covariances: covariances.concat() }
 }
 
@@ -275,8 +275,8 @@ pub(super) fn observed(
         (Scores::new(model, patterns, state), Sweep::new(patterns, grid, &evaluation.curves));
     for some in batches.chunks(8) {
         let parts: Vec<_> = some
-            .par_iter()
-            .map(|batch| missing(&scores, &sweep, grid, batch, &sampled, size))
+            .iter()
+            .par_map(|batch| missing(&scores, &sweep, grid, batch, &sampled, size))
             .collect();
         parts.iter().for_each(|part| information -= part);
     }
@@ -322,5 +322,5 @@ pub(super) fn covariances(
         root.view((at, at), (size - at, size - at)).solve_lower_triangular_mut(&mut columns);
         columns.tr_mul(&columns) - correction.rows(at, count) * leaning.rows(at, count).transpose()
     };
-    Some(model.free[..model.items.len()].par_iter().map(block).collect())
+    Some(model.free[..model.items.len()].iter().par_map(block).collect())
 }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::curve::Kind;
 use super::model::Item;
+use crate::bulk::ParMap;
 use crate::data::{Cell, Matrix};
 
 /// The most combinations of answers in one bundle of items.
@@ -111,9 +112,9 @@ impl Patterns {
         let (bundles, spans) = bundle(items, models);
         let width = bundles.len();
         let coded: Vec<_> = bundles
-            .par_iter()
+            .iter()
             .zip(spans)
-            .map(|(b, span)| encode(matrix, &items[span], b))
+            .par_map(|(b, span)| encode(matrix, &items[span], b))
             .collect();
         let mut keys = vec![0; models * width];
         let any_shares = coded.iter().any(|(_, shares)| !shares.is_empty());

@@ -6,6 +6,7 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
 use super::grid::{Grid, MOST_DIMS, Resolution, radius};
+use crate::bulk::ParMap;
 use crate::data::{Cell, Matrix};
 use crate::irt::{Gaussians, Parameters, Shape};
 use crate::stats::dot;
@@ -54,7 +55,7 @@ pub(super) fn again_at_the_edge(fit: &mut Parameters, matrix: &Matrix) {
     let quadrature = (!edge.is_empty()).then(|| Quadrature::new(fit, matrix, &items)).flatten();
     let Some(quadrature) = quadrature else { return };
     let follow = |&m: &usize| quadrature.followed(m, &(z.mean(m).to_vec(), z.covariance_matrix(m)));
-    let (found, root) = (edge.par_iter().map(follow).collect::<Vec<_>>(), quadrature.root);
+    let (found, root) = (edge.iter().par_map(follow).collect::<Vec<_>>(), quadrature.root);
     for (&model, (mean, covariance)) in
         edge.iter().zip(found).filter_map(|(m, own)| Some((m, own?)))
     {

@@ -8,6 +8,7 @@ mod twins;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::bulk::Order;
 use crate::data::Suite;
 pub(crate) use screen::{Remark, SMALL_PANEL, Screen, screen};
 use twins::Leaders;
@@ -64,7 +65,7 @@ impl Panel {
     /// is never split; `order` ranks the lineages, by their first model, for dealing.
     pub fn halves<T: Ord>(&self, order: impl Fn(usize) -> T) -> Vec<bool> {
         let mut lineages: Vec<&Vec<usize>> = self.lineages.iter().collect();
-        lineages.sort_by_cached_key(|lineage| order(lineage[0]));
+        lineages.order_by_cached_key(|lineage| order(lineage[0]));
         let (mut halves, mut lead) = (vec![false; self.weights.len()], 0.0);
         for lineage in lineages {
             let (half, worth) =

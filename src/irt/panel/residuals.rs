@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal};
 
+use crate::bulk::Order;
 use crate::data::Suite;
 
 /// Residuals are taken on at most this many items, and this many cells.
@@ -38,7 +39,7 @@ impl Residuals {
         let mut means: Vec<(f64, usize)> =
             sample(suite).into_iter().map(|i| (suite.matrix.item_mean(i).1, i)).collect();
         // Rounded, so that the order in which a mean was summed cannot move an item between bands.
-        means.sort_by_key(|&(mean, _)| (mean * 1e6).round() as i64);
+        means.order_by_key(|&(mean, _)| (mean * 1e6).round() as i64);
         let items: Vec<usize> = means.iter().map(|&(_, item)| item).collect();
         let mut rows = residuals(suite, &items, |_, k| means[k].0);
         for band in rows.iter_mut().flat_map(|row| {
@@ -90,7 +91,7 @@ impl Residuals {
         let names = &suite.models.names;
         let mut order: Vec<usize> = models.iter().copied().filter(|&m| self.matchable[m]).collect();
         let neighbours = NEIGHBOURS.min(MOST_PAIRS / order.len().max(1));
-        order.sort_by(|&a, &b| {
+        order.order_by(|&a, &b| {
             self.means[a].total_cmp(&self.means[b]).then(names[a].cmp(&names[b]))
         });
         let onward = |(k, &a): (usize, &usize)| {

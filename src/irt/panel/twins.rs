@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::residuals::{Pair, Residuals};
 use super::screen::SMALL_PANEL;
+use crate::bulk::Order;
 use crate::data::Suite;
 
 /// The correlation of residuals from which two models are near-duplicates.
@@ -50,17 +51,17 @@ impl Leaders {
     /// In order of their members' names.
     pub fn clusters(&self, suite: &Suite, models: &[usize]) -> Vec<Vec<usize>> {
         let (names, mut sorted) = (&suite.models.names, models.to_vec());
-        sorted.sort_by_key(|&m| &names[m]);
+        sorted.order_by_key(|&m| &names[m]);
         let mut clusters: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         sorted.into_iter().for_each(|m| clusters.entry(self.0[m]).or_default().push(m));
         let mut clusters: Vec<Vec<usize>> = clusters.into_values().collect();
-        clusters.sort_by_key(|cluster| &names[cluster[0]]);
+        clusters.order_by_key(|cluster| &names[cluster[0]]);
         clusters
     }
 }
 
 fn closest_first(mut pairs: Vec<Pair>) -> Vec<Pair> {
-    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    pairs.order_by(|a, b| b.0.total_cmp(&a.0));
     pairs
 }
 

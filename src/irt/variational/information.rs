@@ -4,12 +4,12 @@
 //! them as known during the sweeps, so its covariance is worked out again here with them included.
 
 use nalgebra::DMatrix;
-use rayon::prelude::*;
 
 use super::extras::{BOUND_TIE, GAP_TIE, from_gaps};
 use super::link::Link;
 use super::problem::Problem;
 use super::step::Prior;
+use crate::bulk::ParMap;
 use crate::irt::{Gaussians, Parameters, Shape};
 use crate::stats::{dot, logistic};
 
@@ -30,7 +30,7 @@ pub(super) fn widen_errors(
             Some((item, mean, covariance, shape))
         };
         for (item, mean, covariance, shape) in
-            prior.units.clone().into_par_iter().map(widened).collect::<Option<Vec<_>>>()?
+            prior.units.clone().par_map(widened).collect::<Option<Vec<_>>>()?
         {
             parameters.items.set(item, &mean, &covariance);
             parameters.shapes[item] = shape;

@@ -19,8 +19,14 @@ use crate::irt::simd::{LANES, Lanes, Vector, level};
 
 /// Rows per block: the block's buffers stay in the first-level cache.
 const BLOCK: usize = 24;
-/// Accumulators that are live at once; twelve registers on AVX2.
+/// Accumulators that are live at once: twelve registers on AVX2. Where a register holds a whole vector,
+/// there are twice as many.
 const UNROLL: usize = 6;
+const WIDE_UNROLL: usize = 2 * UNROLL;
+
+const fn is_wide<S: Simd>() -> bool {
+    size_of::<S::f32s>() >= size_of::<Lanes>()
+}
 
 /// One side, unit by unit, as the other side's kernel reads it.
 ///
@@ -138,9 +144,18 @@ impl<'a> Kernel<'a> {
                 *start = row.other as usize * self.features.width;
             }
             // Padding repeats an earlier row, whose result is not used.
-            let padded = &block.starts[..rows.len().next_multiple_of(UNROLL)];
-            products(simd, &tile[..size], values, padded, &mut block.first);
-            products(simd, &coefficients, &values[size..], padded, &mut block.second);
+            let padded = &block.starts[..rows.len().next_multiple_of(WIDE_UNROLL)];
+            for (own, theirs, out) in [
+                (&tile[..size], values, &mut block.first),
+                (&coefficients, &values[size..], &mut block.second),
+            ] {
+                if const { is_wide::<S>() } {
+                    products::<S, WIDE_UNROLL>(simd, own, theirs, padded, out);
+                } else {
+                    let padded = &padded[..rows.len().next_multiple_of(UNROLL)];
+                    products::<S, UNROLL>(simd, own, theirs, padded, out);
+                }
+            }
             let mut value = Vector::splat(simd, 0.0);
             if self.link == Link::Logistic && piece.cells.is_empty() {
                 // The common case has loops of its own, free of branches. A whole term is one long chain
@@ -278,7 +293,7 @@ fn unpack<S: Simd>(simd: S, row: Row, cells: &mut &[Cell]) -> (Vector<S>, Vector
 
 /// out[row] = the sum over f of coefficients[f] x values[starts[row] + f].
 #[inline(always)]
-fn products<S: Simd>(
+fn products<S: Simd, const N: usize>(
     simd: S,
     coefficients: &[Lanes],
     values: &[f32],
@@ -286,20 +301,19 @@ fn products<S: Simd>(
     out: &mut [Lanes; BLOCK],
 ) {
     let n = coefficients.len();
-    for (starts, out) in starts.as_chunks::<UNROLL>().0.iter().zip(out.as_chunks_mut::<UNROLL>().0)
-    {
-        let mut rows = [&values[..n]; UNROLL];
-        for k in 0..UNROLL {
+    for (starts, out) in starts.as_chunks::<N>().0.iter().zip(out.as_chunks_mut::<N>().0) {
+        let mut rows = [&values[..n]; N];
+        for k in 0..N {
             rows[k] = &values[starts[k]..][..n];
         }
-        let mut sums = [Vector::splat(simd, 0.0); UNROLL];
+        let mut sums = [Vector::splat(simd, 0.0); N];
         for f in 0..n {
             let coefficient = coefficients[f].load(simd);
-            for k in 0..UNROLL {
+            for k in 0..N {
                 sums[k] = coefficient.mul_add(rows[k][f], sums[k]);
             }
         }
-        for k in 0..UNROLL {
+        for k in 0..N {
             out[k].store(sums[k]);
         }
     }
@@ -317,7 +331,10 @@ fn accumulate<S: Simd>(
     let (mut done, mut rest) = (0, sums);
     while !rest.is_empty() {
         // Even groups, since a narrow one would wait on its own additions.
-        let width = rest.len().div_ceil(rest.len().div_ceil(UNROLL));
+        let width = match rest.len() {
+            left if is_wide::<S>() && left >= WIDE_UNROLL => WIDE_UNROLL,
+            left => left.div_ceil(left.div_ceil(UNROLL)),
+        };
         let (now, later) = rest.split_at_mut(width);
         let values = &values[done..];
         match width {
@@ -326,6 +343,9 @@ fn accumulate<S: Simd>(
             3 => accumulate_columns::<S, 3>(simd, weights, values, starts, now),
             4 => accumulate_columns::<S, 4>(simd, weights, values, starts, now),
             5 => accumulate_columns::<S, 5>(simd, weights, values, starts, now),
+            WIDE_UNROLL if const { is_wide::<S>() } => {
+                accumulate_columns::<S, WIDE_UNROLL>(simd, weights, values, starts, now);
+            }
             _ => accumulate_columns::<S, UNROLL>(simd, weights, values, starts, now),
         }
         (done, rest) = (done + width, later);

@@ -32,7 +32,7 @@ use crate::observer::Observer;
 use crate::words::count;
 use accelerate::{Stop, TOLERANCE, converge};
 pub(crate) use calibrate::calibrate;
-pub(crate) use place::place;
+pub(crate) use place::{place, place_again};
 use problem::Problem;
 pub(crate) use relax::{Sample, relax};
 use sweep::{State, Sweeper};

@@ -12,7 +12,9 @@ use crate::irt::{Gaussians, Parameters, Shape, packed};
 
 const MOST_STEPS: usize = 300;
 /// A model is placed when its step is shorter than this share of each trait's standard error.
-const SETTLED: f32 = 3e-3;
+pub(super) const SETTLED: f32 = 3e-3;
+/// The same where the traits only enter a correlation.
+const NEARLY_SETTLED: f32 = 0.05;
 
 /// The posterior traits of every model of `matrix`, under the fit's own objective and prior.
 ///
@@ -23,8 +25,30 @@ pub(crate) fn place(
     matrix: &Matrix,
     in_bank: impl Fn(usize) -> Option<usize>,
 ) -> Gaussians {
+    let models = Side::new(Layout::models(bank.dims()), matrix.models(), 1.0);
+    place_from(models, bank, matrix, (0..matrix.items()).map(in_bank).collect(), SETTLED)
+}
+
+/// The traits of a fit's own models as only some of its items show them, a little less exactly.
+pub(crate) fn place_again(
+    fit: &Parameters,
+    matrix: &Matrix,
+    uses: impl Fn(usize) -> bool,
+) -> Gaussians {
+    let mut models = Side::new(Layout::models(fit.dims()), matrix.models(), 1.0);
+    (0..matrix.models()).for_each(|model| models.import(model, &fit.traits, model));
+    let fitted = (0..matrix.items()).map(|item| uses(item).then_some(item)).collect();
+    place_from(models, fit, matrix, fitted, NEARLY_SETTLED)
+}
+
+fn place_from(
+    mut models: Side,
+    bank: &Parameters,
+    matrix: &Matrix,
+    fitted: Vec<Option<usize>>,
+    settled: f32,
+) -> Gaussians {
     let (dims, count) = (bank.dims(), matrix.models());
-    let fitted: Vec<Option<usize>> = (0..matrix.items()).map(in_bank).collect();
     let used: Vec<usize> = (0..matrix.items()).filter(|&item| fitted[item].is_some()).collect();
     let (link, items) = fixed_items(bank, &fitted.iter().flatten().copied().collect::<Vec<_>>());
     let recode = |_, item: usize, cell| Some(bank.shapes[fitted[item]?].coded(cell));
@@ -36,11 +60,10 @@ pub(crate) fn place(
             .all(|&i| matches!(bank.shapes[i], Shape::Logistic | Shape::Bounded { .. }));
     let tiles = Selection { matrix, items: &used, places: &places, recode, binary }.pack();
 
-    let mut models = Side::new(Layout::models(dims), count, 1.0);
     let mut features = Features::default();
     features.refresh(&items);
     let kernel = Kernel::new(link, models.layout, items.layout, &features);
-    settle(&mut models, &tiles.by_model, &kernel, &bank.trait_covariance);
+    settle(&mut models, &tiles.by_model, &kernel, &bank.trait_covariance, settled);
     let mut traits = Gaussians::zeros(count, dims);
     (0..count).for_each(|model| models.export(model, &mut traits, model));
     traits
@@ -52,6 +75,7 @@ pub(super) fn settle(
     tiles: &[Vec<Piece>],
     kernel: &Kernel,
     population: &DMatrix<f64>,
+    settled: f32,
 ) {
     let (dims, count) = (models.layout.random, models.count);
     let precision = population.clone().pseudo_inverse(1e-12).expect("the threshold is positive");
@@ -68,7 +92,7 @@ pub(super) fn settle(
         };
         let changes = (0..count).flat_map(|unit| (0..dims).map(move |k| (unit, k)));
         let change = changes.map(|(unit, k)| moved(unit, k)).fold(0.0, f32::max);
-        if change < SETTLED * rate {
+        if change < settled * rate {
             break;
         }
         // Steep items can make a step overshoot and come back.

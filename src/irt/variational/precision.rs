@@ -3,9 +3,8 @@
 //! A share y with the mean P has P (1 - P) = E (y - P)^2 + E y (1 - y). So its precision, which is
 //! P (1 - P) over its variance, is 1 + E y (1 - y) / E (y - P)^2: exactly 1 for scores of 0 and 1.
 
-use rayon::prelude::*;
-
 use super::problem::Problem;
+use crate::bulk::ParMap;
 use crate::irt::logits::Logits;
 use crate::irt::{Parameters, Shape};
 
@@ -67,7 +66,7 @@ pub(super) fn learn(
         let continuous = |&item: &usize| matches!(problem.scales[item], Shape::Continuous { .. });
         let items: Vec<usize> = problem.items[units].iter().copied().filter(continuous).collect();
         let each: Vec<Noise> =
-            items.par_iter().map(|&i| noise(problem, (fit, &logits), i, &keep)).collect();
+            items.iter().par_map(|&i| noise(problem, (fit, &logits), i, &keep)).collect();
         let answers = each.iter().map(|own| own.answers).sum::<f64>().max(1.0);
         let tie = |part: fn(&Noise) -> f64| TIE * each.iter().map(part).sum::<f64>() / answers;
         let (inside, residuals) = (tie(|n| n.inside), tie(|n| n.squares));

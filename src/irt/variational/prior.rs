@@ -12,6 +12,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::side::Side;
 use super::step::Prior;
+use crate::bulk::Order;
 
 /// How many items the suite's mean is worth to a group.
 const MEAN_TIE: f64 = 2.0;
@@ -86,7 +87,7 @@ pub(super) fn learn(items: &Side, groups: &[ItemGroup]) -> Option<Learned> {
             }
         }));
     }
-    learned.priors.sort_by_key(|prior| prior.units.start);
+    learned.priors.order_by_key(|prior| prior.units.start);
     learned.value.is_finite().then_some(learned)
 }
 

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use super::link::Link;
 use super::prior::ItemGroup;
 use super::tiles::{Selection, Tiles};
+use crate::bulk::Order;
 use crate::data::{Cell, Suite};
 use crate::error::Result;
 use crate::irt::scales::blank_shapes;
@@ -35,7 +36,7 @@ pub(super) struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     pub fn new(suite: &'a Suite, design: &Design, mut models: Vec<usize>) -> Result<Self> {
-        models.sort_by_key(|&m| &suite.models.names[m]);
+        models.order_by_key(|&m| &suite.models.names[m]);
         let mut places = vec![None; suite.models.len()];
         for (unit, &model) in models.iter().enumerate() {
             places[model] = Some(unit as u32);

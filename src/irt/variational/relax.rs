@@ -1,7 +1,6 @@
 //! What each item's own answers say about it, whatever group it is filed under.
 
 use nalgebra::{DMatrix, DVector};
-use rayon::prelude::*;
 
 use super::information::widen_errors;
 use super::problem::Problem;
@@ -9,6 +8,7 @@ use super::side::{Layout, Side};
 use super::step::Prior;
 use super::sweep::{State, Sweeper};
 use super::{breakdown, extras, start};
+use crate::bulk::ParMap;
 use crate::data::Suite;
 use crate::error::Result;
 use crate::irt::{Convergence, Design, Family, Fit, Gaussians, Shape, packed};
@@ -114,7 +114,7 @@ fn divide(posteriors: &Gaussians, prior: &Prior) -> Result<Gaussians> {
         let shift = &precision * DVector::from_column_slice(posteriors.mean(item)) - &pull;
         Ok((shift, precision - &prior.precision))
     };
-    let divided = (0..posteriors.len()).into_par_iter().map(one).collect::<Result<Vec<_>>>()?;
+    let divided = (0..posteriors.len()).par_map(one).collect::<Result<Vec<_>>>()?;
     let mut likelihoods = Gaussians::zeros(posteriors.len(), posteriors.size);
     for (item, (shift, information)) in divided.iter().enumerate() {
         likelihoods.set(item, shift.as_slice(), information);

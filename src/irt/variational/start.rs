@@ -2,12 +2,12 @@
 
 use nalgebra::DMatrix;
 use rand::RngExt;
-use rayon::prelude::*;
 
 use super::extras;
 use super::problem::Problem;
 use super::side::{Layout, Side};
 use super::sweep::State;
+use crate::bulk::ParMap;
 use crate::irt::Structure;
 use crate::irt::simd::LANES;
 use crate::stats::{logit, stream};
@@ -55,7 +55,7 @@ pub(super) fn item_means(problem: &Problem, keep: Keep) -> State {
         });
         logit((sum / n).clamp(0.01, 0.99)) as f32
     };
-    let intercepts: Vec<f32> = problem.items.par_iter().enumerate().map(intercept).collect();
+    let intercepts: Vec<f32> = problem.items.iter().enumerate().par_map(intercept).collect();
     intercepts.into_iter().enumerate().for_each(|(unit, intercept)| items.set(unit, 0, intercept));
     State { items, models: Side::new(Layout::models(0), problem.models.len(), 0.0) }
 }
@@ -80,9 +80,9 @@ pub(super) fn widen(problem: &Problem, state: &State, dims: usize, keep: Keep) -
         (0..count).flat_map(|unit| (0..=old).map(move |k| state.models.get(unit, k))).collect();
     let sample = |units: std::ops::Range<usize>| -> Vec<Residuals> {
         units
-            .into_par_iter()
+            .into_iter()
             .step_by(spacing)
-            .map(|u| residuals(problem, (state, &means), u, keep))
+            .par_map(|u| residuals(problem, (state, &means), u, keep))
             .collect()
     };
     let traits = if problem.groups.iter().all(|group| group.slopes.is_none()) {

@@ -100,7 +100,13 @@ impl<'a> Sweeper<'a> {
         self.of_items.refresh(&state.items);
         let kernel =
             Kernel::new(self.problem.link, state.models.layout, state.items.layout, &self.of_items);
-        super::place::settle(&mut state.models, &self.tiles.by_model, &kernel, population);
+        super::place::settle(
+            &mut state.models,
+            &self.tiles.by_model,
+            &kernel,
+            population,
+            super::place::SETTLED,
+        );
     }
 
     /// The item half of a sweep. Also returns the extras' own part of the objective.

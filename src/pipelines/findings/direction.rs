@@ -1,10 +1,10 @@
 //! Finding a variant that runs in the opposite direction to the others.
 
-use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::chance::{critical, self_normalised};
 use super::finding::{Evidence, Finding, Kind};
+use crate::bulk::ParMap;
 use crate::pipelines::grid::Grid;
 use crate::stats::{correlation, mean};
 
@@ -15,7 +15,7 @@ pub(super) fn inverted(grid: &Grid, scores: &[Vec<f64>], sound: &mut Vec<usize>)
         let suspects = if sound.len() == 2 { &sound[1..] } else { &sound[..] };
         let totals = Totals::new(grid, scores, sound);
         let against = |&v: &usize| (v, totals.opposition(v));
-        let opposed: Vec<_> = suspects.par_iter().map(against).filter(|(_, o)| o.clear).collect();
+        let opposed: Vec<_> = suspects.iter().par_map(against).filter(|(_, o)| o.clear).collect();
         let worst = opposed.into_iter().min_by(|a, b| a.1.strength().total_cmp(&b.1.strength()));
         let Some((v, opposition)) = worst else { break };
         sound.retain(|&other| other != v);
@@ -74,12 +74,7 @@ impl<'a> Totals<'a> {
             }
             sums
         };
-        Self {
-            grid,
-            scores,
-            sound,
-            sums: (0..grid.models.len()).into_par_iter().map(sum).collect(),
-        }
+        Self { grid, scores, sound, sums: (0..grid.models.len()).par_map(sum).collect() }
     }
 
     fn opposition(&self, v: usize) -> Opposition {

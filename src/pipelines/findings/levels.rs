@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::chance::{critical, self_normalised};
 use super::finding::{Evidence, Finding, Kind};
+use crate::bulk::Order;
 use crate::pipelines::grid::Grid;
 use crate::pipelines::regrade::threshold_of;
 use crate::stats::{logistic, logit, mean};
@@ -32,7 +33,7 @@ pub(super) struct Levels<'a> {
 /// The middle of `choices` by `key`; of two middles, the higher. Negate the key for the lower.
 fn middle(choices: impl Iterator<Item = usize>, key: impl Fn(usize) -> f64) -> Option<usize> {
     let mut choices: Vec<(f64, usize)> = choices.map(|choice| (key(choice), choice)).collect();
-    choices.sort_by(|a, b| a.0.total_cmp(&b.0));
+    choices.order_by(|a, b| a.0.total_cmp(&b.0));
     choices.get(choices.len() / 2).map(|choice| choice.1)
 }
 

@@ -7,6 +7,7 @@ mod finding;
 mod levels;
 
 use super::grid::{Grid, Tally};
+use crate::bulk::Order;
 pub(crate) use finding::{Evidence, Finding, Kind};
 
 /// Every finding of one benchmark, with those of one kind and variant together, the largest first.
@@ -16,7 +17,7 @@ pub(super) fn find(grid: &Grid, scores: &[Vec<f64>], tallies: &[Tally]) -> Vec<F
     let mut sound: Vec<usize> = (0..grid.variants.len()).collect();
     findings.extend(direction::inverted(grid, scores, &mut sound));
     findings.extend(levels::Levels::new(grid, scores, sound).find());
-    findings.sort_by(|a, b| {
+    findings.order_by(|a, b| {
         (a.kind, &a.variant).cmp(&(b.kind, &b.variant)).then(b.size.total_cmp(&a.size))
     });
     findings

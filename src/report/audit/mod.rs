@@ -63,9 +63,15 @@ impl Audit {
     ) -> Result<Vec<PathBuf>> {
         observer.step("writing")?;
         let mut output = Output::new(folder, format, &self.fit.origin.sources);
-        self.fit.stage(&mut output, &self.tables())?;
-        let galleries = figures::of_audit(self);
-        html::stage(&html::audit_page(self, &galleries, command), &galleries, &mut output)?;
+        let (staged, (page, galleries)) = rayon::join(
+            || self.fit.stage(&mut output, &self.tables()),
+            || {
+                let galleries = figures::of_audit(self);
+                (html::audit_page(self, &galleries, command), galleries)
+            },
+        );
+        staged?;
+        html::stage(&page, &galleries, &mut output)?;
         output.commit_listed(self.overview(command), observer)
     }
 

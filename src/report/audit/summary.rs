@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use crate::audit::Audit;
 use crate::audit::constructs::{BenchmarkResult, BenchmarkWhy, Interval};
+use crate::bulk::Order;
 use crate::data::BenchmarkVerdict;
 use crate::report::terminal::{columns, paragraph};
-use crate::report::wording::{Worded, general, review, verdicts};
+use crate::report::wording::{Worded, general, review, spoken, verdicts};
 use crate::words::{count, list, percent, thousands};
 
 const MOST_ROWS: usize = 24;
@@ -57,7 +58,7 @@ impl Audit {
     fn verdict_table(&self) -> String {
         let mut benchmarks: Vec<&[BenchmarkResult]> =
             self.judgement.benchmarks.chunk_by(|a, b| a.benchmark == b.benchmark).collect();
-        benchmarks.sort_by_key(|rows| rows[0].verdict);
+        benchmarks.order_by_key(|rows| rows[0].verdict);
         let header = [
             "benchmark",
             "states",
@@ -135,7 +136,7 @@ impl Audit {
                     result.benchmark
                 )
             }
-            _ => format!("{} hangs together", result.benchmark),
+            _ => format!("{} hangs together", spoken(&result.benchmark, "it")),
         };
         let said: Vec<String> = alone.iter().take(MOST_FINDINGS).map(each).collect();
         let text = format!(
@@ -151,7 +152,7 @@ impl Audit {
             .iter()
             .for_each(|entry| *counts.entry(review::code(self, entry)).or_default() += 1);
         let mut counts: Vec<(&str, usize)> = counts.into_iter().collect();
-        counts.sort_by_key(|&(_, n)| std::cmp::Reverse(n));
+        counts.order_by_key(|&(_, n)| std::cmp::Reverse(n));
         let kinds = list(counts.iter().map(|(code, n)| format!("{} {code}", thousands(*n))), 8);
         (!counts.is_empty()).then(|| {
             format!(

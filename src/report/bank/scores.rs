@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{header, or_suite};
 use crate::bank::Scores;
+use crate::bulk::Order;
 use crate::error::Result;
 use crate::expectation::unexpected;
 use crate::report::output::Output;
@@ -83,7 +84,7 @@ impl Scores {
             all => {
                 let mut entries: Vec<_> =
                     all.iter().map(|m| (m.name.clone(), &m.scores[0])).collect();
-                entries.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+                entries.order_by(|a, b| b.1.score.total_cmp(&a.1.score));
                 ("model", entries)
             }
         };

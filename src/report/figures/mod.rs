@@ -17,6 +17,7 @@ use serde::Serialize;
 use super::output::Output;
 use crate::audit::Audit;
 use crate::audit::constructs::BenchmarkResult;
+use crate::bulk::Order;
 use crate::data::UNNAMED;
 use crate::error::Result;
 use crate::leaderboard::{Audited, Leaderboard};
@@ -70,7 +71,7 @@ impl Audit {
         let mut all: Vec<_> =
             self.judgement.benchmarks.chunk_by(|a, b| a.benchmark == b.benchmark).collect();
         let share = |whole: &BenchmarkResult| whole.confounded as f64 / whole.items as f64;
-        all.sort_by(|a, b| {
+        all.order_by(|a, b| {
             a[0].verdict.cmp(&b[0].verdict).then(share(&b[0]).total_cmp(&share(&a[0])))
         });
         all

@@ -6,6 +6,7 @@ use super::chart::{Plane, Scale};
 use super::svg::{BLUE, GREY, Mark, PALETTE, RED, Svg, colour};
 use super::{Figure, on};
 use crate::audit::Audit;
+use crate::bulk::Order;
 use crate::irt::Evidence;
 use crate::reliability::{Benchmark, ModelSpread, Spread};
 use crate::words::{count, thousands};
@@ -57,7 +58,7 @@ fn curves(construct: &str, all: &[&Benchmark]) -> Figure {
 /// Those in which most models depend on the content come first.
 pub(super) fn spreads(audit: &Audit) -> impl Iterator<Item = Figure> {
     let mut each: Vec<_> = benchmarks(audit).map(|(_, b)| (b.name.as_str(), &b.spread)).collect();
-    each.sort_by_cached_key(|(_, sets)| {
+    each.order_by_cached_key(|(_, sets)| {
         std::cmp::Reverse(sets.models.iter().flatten().filter(|m| m.content_sensitive).count())
     });
     let whole = audit.reliability.across.iter().map(|sets| ("the whole suite", sets));
@@ -80,7 +81,7 @@ fn spread(name: &str, sets: &Spread, names: &[String]) -> Option<Figure> {
     if models.len() > MOST_POINTS {
         let step = models.len().div_ceil(MOST_POINTS);
         note += &format!(" One in {step} of the {} models is drawn.", thousands(models.len()));
-        models.sort_by(|a, b| b.1.level.total_cmp(&a.1.level));
+        models.order_by(|a, b| b.1.level.total_cmp(&a.1.level));
         models = models.into_iter().step_by(step).collect();
     }
     let mut svg = Svg::new(&format!("Each model's level against its spread{}", on(name)));

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::output::Output;
 use super::{Format, Table, figures, html};
+use crate::bulk::Order;
 use crate::data::BenchmarkVerdict;
 use crate::error::Result;
 use crate::expectation::{self, Surprise, Unexpected};
@@ -43,7 +44,7 @@ impl Leaderboard {
     /// The score that each model's traits predict on each benchmark, on the benchmark's own scale.
     pub fn predict(&self) -> Table {
         let mut order: Vec<_> = self.fit.benchmarks.iter().enumerate().collect();
-        order.sort_by_key(|(_, benchmark)| benchmark.position);
+        order.order_by_key(|(_, benchmark)| benchmark.position);
         let mut table = Table::default();
         table.text("model", &self.rows.names);
         for (b, benchmark) in order {
@@ -126,7 +127,7 @@ impl Leaderboard {
         let (general, panel) = (self.fit.factors.general(), self.fit.panel());
         let scored = (0..panel.names.len()).filter(|&m| panel.count(m) > 0);
         let mut others: Vec<f64> = scored.map(|m| panel.traits.along(m, &general).0).collect();
-        others.sort_by(|a, b| b.total_cmp(a));
+        others.order_by(|a, b| b.total_cmp(a));
         let one = |model: usize| {
             let (value, variance) = self.rows.traits.along(model, &general);
             let rank = 1 + others.partition_point(|&other| other > value + 1e-9);
@@ -138,7 +139,7 @@ impl Leaderboard {
             }
         };
         let mut all: Vec<Ability> = (0..self.rows.names.len()).map(one).collect();
-        all.sort_by_key(|ability| {
+        all.order_by_key(|ability| {
             (ability.rank.unwrap_or(usize::MAX), &self.rows.names[ability.model])
         });
         all
@@ -148,7 +149,7 @@ impl Leaderboard {
     pub(super) fn worst_first(&self, audit: &Audited) -> Vec<usize> {
         let general = |b: usize| audit.relations[b][0].r.value.abs();
         let mut order: Vec<usize> = (0..self.fit.benchmarks.len()).collect();
-        order.sort_by(|&a, &b| {
+        order.order_by(|&a, &b| {
             audit.verdicts[a]
                 .verdict()
                 .cmp(&audit.verdicts[b].verdict())

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::output::Output;
 use super::{Format, Table, figures, html, stream};
+use crate::bulk::Order;
 use crate::error::Result;
 use crate::observer::Observer;
 use crate::pipelines::{Comparison, Pipelines};
@@ -71,7 +72,7 @@ impl Pipelines {
     /// The benchmarks, starting with the one whose ranking depends most on the pipeline.
     pub(super) fn least_stable_first(&self) -> Vec<&Comparison> {
         let mut all: Vec<_> = self.benchmarks.iter().map(|b| (b.flip_shares().1, b)).collect();
-        all.sort_by(|a, b| b.0.total_cmp(&a.0));
+        all.order_by(|a, b| b.0.total_cmp(&a.0));
         all.into_iter().map(|(_, benchmark)| benchmark).collect()
     }
 }

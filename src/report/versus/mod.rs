@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::output::Output;
 use super::{Format, Table, figures, html, stream};
+use crate::bulk::Order;
 use crate::error::Result;
 use crate::observer::Observer;
 use crate::versus::{Difference, Versus};
@@ -71,7 +72,7 @@ impl Versus {
     pub(super) fn by_model(&self) -> Vec<&[Difference]> {
         let mut all: Vec<_> = self.differences.chunk_by(|a, b| a.model == b.model).collect();
         let gap = |rows: &[Difference]| rows[0].difference.max(f64::MIN);
-        all.sort_by(|a, b| gap(b).total_cmp(&gap(a)));
+        all.order_by(|a, b| gap(b).total_cmp(&gap(a)));
         all
     }
 
@@ -87,7 +88,7 @@ impl Versus {
 pub(super) fn telling_first(rows: &[Difference]) -> Vec<&Difference> {
     let mut benchmarks: Vec<&Difference> = rows[1..].iter().collect();
     let worse = |d: &Difference| d.status == crate::versus::Status::Worse;
-    benchmarks.sort_by(|a, b| {
+    benchmarks.order_by(|a, b| {
         worse(b).cmp(&worse(a)).then(a.p_value.min(2.0).total_cmp(&b.p_value.min(2.0)))
     });
     benchmarks

@@ -1,6 +1,7 @@
 //! What goes with a score, in words.
 
-use super::{Case, Worded};
+use super::{Case, Worded, spoken};
+use crate::bulk::Order;
 use crate::data::Origin;
 use crate::effects::{Caveat, Covariates, Effect, Effects, Explained, Island, Tangle, Unusable};
 use crate::facts::Step;
@@ -21,11 +22,10 @@ pub(crate) fn findings(effects: &Effects) -> Vec<Worded> {
     let all = || benchmarks.clone().flat_map(|e| e.effects.iter().map(move |effect| (e, effect)));
     let mut followed: Vec<_> = all().filter(|(_, effect)| effect.followed).collect();
     let weight = |e: &Effect| if e.beyond_general.is_nan() { e.alone } else { e.beyond_general };
-    followed.sort_by(|a, b| weight(b.1).total_cmp(&weight(a.1)));
-    let also = followed
-        .iter()
-        .skip(1)
-        .map(|(e, effect)| format!("{} with {}", subject(e), covariates.list[effect.column].name));
+    followed.order_by(|a, b| weight(b.1).total_cmp(&weight(a.1)));
+    let also = followed.iter().skip(1).map(|(e, effect)| {
+        format!("{} with {}", spoken(subject(e), "the score"), covariates.list[effect.column].name)
+    });
     let also =
         Some(list(also, 3)).filter(|also| !also.is_empty()).map(|also| format!(" Also {also}."));
     let followed = followed
@@ -100,7 +100,7 @@ fn size(covariates: &Covariates, effect: &Effect) -> String {
     let names = &covariates.list[effect.column].levels;
     let mut levels: Vec<_> =
         effect.levels.iter().zip(names).filter(|(level, _)| level.0 > 0).collect();
-    levels.sort_by(|a, b| a.0.1.value.total_cmp(&b.0.1.value));
+    levels.order_by(|a, b| a.0.1.value.total_cmp(&b.0.1.value));
     let ends = levels.first().into_iter().chain(levels.last());
     ends.map(|(level, name)| format!("{:+.3} for {name}", level.1.value))
         .collect::<Vec<_>>()
@@ -118,7 +118,7 @@ fn follows(covariates: &Covariates, explained: &Explained, effect: &Effect) -> S
     }
     format!(
         "{} goes with {}{r}, which explains {}. Other columns equal, the score moves by {}.",
-        subject(explained),
+        spoken(subject(explained), "The score"),
         covariates.list[effect.column].name,
         list(shares, 3),
         size(covariates, effect),

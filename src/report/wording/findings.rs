@@ -18,15 +18,19 @@ fn whole(kind: FindingKind, text: String, advice: impl Into<String>) -> Worded {
 impl Audit {
     /// The findings in words, the most important first.
     pub(crate) fn worded(&self) -> Vec<Worded> {
-        let about_scores = |finding: &Finding| matches!(finding, Finding::Reliability(_));
-        let at = self.findings.iter().position(about_scores).unwrap_or(self.findings.len());
+        let first = |test: fn(&Finding) -> bool| {
+            self.findings.iter().position(test).unwrap_or(self.findings.len())
+        };
         let mut worded: Vec<Worded> =
             self.findings.iter().map(|finding| self.word(finding)).collect();
-        let unexpected = self.reliability.unexpected();
-        worded.splice(
-            at..at,
-            expectation::findings(&unexpected).chain(effects::findings(&self.effects)),
-        );
+        let at = first(|finding| matches!(finding, Finding::Reliability(_)));
+        worded.splice(at..at, effects::findings(&self.effects));
+        // A score far from expectation may be a fault of the scoring, so it goes before the details.
+        let at = first(|finding| {
+            use Finding::{FlaggedItems, Reliability, SuspectKeys, Withheld};
+            matches!(finding, SuspectKeys(_) | FlaggedItems { .. } | Withheld(_) | Reliability(_))
+        });
+        worded.splice(at..at, expectation::findings(&self.reliability.unexpected()));
         worded
     }
 

@@ -84,3 +84,8 @@ pub(crate) fn findings_table(findings: Vec<Worded>) -> Table {
         .text("advice", rows.iter().map(|row| &row.advice));
     table
 }
+
+/// A benchmark's name in a sentence, or `otherwise` for that of items which state none.
+pub(super) fn spoken<'a>(benchmark: &'a str, otherwise: &'a str) -> &'a str {
+    if benchmark == crate::data::UNNAMED { otherwise } else { benchmark }
+}
