@@ -71,6 +71,8 @@ pub(super) const SOME_TRAIT: f64 = 0.45;
 pub(super) const MATERIAL: f64 = 0.25;
 /// A score follows an axis when they share a quarter of their variance, surely more than `WEAK` does.
 pub(super) const FOLLOWS: f64 = 0.5;
+/// A rival's correlation must lead its own by this much, since in a large panel any lead is sure.
+pub(super) const LEAD: f64 = 0.1;
 /// A score is distinct from an axis when their correlation is surely below this: a fifth of its
 /// variance is then its own.
 pub(crate) const DISTINCT: f64 = 0.9;

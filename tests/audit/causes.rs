@@ -85,8 +85,9 @@ fn a_lean_to_one_key_is_named_and_balanced_in_one_benchmark_alone() {
     );
 
     // With no key to blame, the blocks are still found, and described from their text.
-    let text =
-        |k: usize| format!("Question {k}: is it {} so?", if k % 4 == 0 { "never" } else { "ever" });
+    let text = |k: usize| {
+        format!("Question {k}: is it {} so?", if k.is_multiple_of(4) { "never" } else { "ever" })
+    };
     let unlabelled = leaning.without("key").with("text", text).audit("");
     assert_eq!(splits(&unlabelled), [["algebra", ""]]);
     assert!(unlabelled.screen().contains("\"never\""), "{}", unlabelled.screen());

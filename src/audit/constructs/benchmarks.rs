@@ -10,7 +10,7 @@ use super::items::ItemResult;
 use super::rivalry::beyond_general;
 use crate::audit::AuditOptions;
 use crate::audit::blocks::Split;
-use crate::audit::rules::{DISTINCT, FEWEST_ITEMS, FEWEST_MODELS, FOLLOWS, MATERIAL, WEAK};
+use crate::audit::rules::{DISTINCT, FEWEST_ITEMS, FEWEST_MODELS, FOLLOWS, LEAD, MATERIAL, WEAK};
 use crate::audit::space::Space;
 use crate::data::{BenchmarkVerdict, Group, ItemVerdict};
 
@@ -342,7 +342,7 @@ impl Case<'_> {
             let sign = self.correlations[*k].value.signum();
             let pairs = self.resampled[*k].iter().zip(&self.resampled[own]);
             let lead: Vec<f64> = pairs.map(|(theirs, ours)| sign * theirs - ours.abs()).collect();
-            resamples.plain_interval(&lead).low > 0.0
+            lead[0] >= LEAD && resamples.plain_interval(&lead).low > 0.0
         };
         let constructs = self.axes.others(own).filter(|&k| !self.axes.same(own, k));
         self.name(own, constructs.chain(general).filter(leads).collect())

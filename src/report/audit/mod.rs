@@ -99,6 +99,6 @@ impl Audit {
 }
 
 /// The `direction` of a correlation.
-fn link(r: f64) -> &'static str {
+pub(super) fn link(r: f64) -> &'static str {
     if r < 0.0 { "negative" } else { "positive" }
 }

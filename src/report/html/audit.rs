@@ -64,7 +64,13 @@ fn context(audit: &Audit, command: &str) -> Value {
         Finding::MisalignedRows => widespread,
         _ => matches!(finding, Finding::BrokenBlock(_)),
     });
-    let answer = headline(benchmarks.len(), with, !audit.suite.items.constructs().is_empty());
+    let settled = !matches!(audit.findings.first(), Some(Finding::SmallPanel { .. }));
+    let answer = match benchmarks[..] {
+        [[BenchmarkResult { why: BenchmarkWhy::Alone { .. }, .. }, ..]] if settled => {
+            "This benchmark hangs together; it takes others to show what it measures".into()
+        }
+        _ => headline(benchmarks.len(), with, !audit.suite.items.constructs().is_empty()),
+    };
     let fault =
         broken.and_then(|k| findings[k]["title"].as_str()).filter(|title| !title.is_empty());
     let headline =
@@ -96,7 +102,11 @@ fn context(audit: &Audit, command: &str) -> Value {
 }
 
 /// The answer in one sentence.
-fn headline(total: usize, with: impl Fn(BenchmarkVerdict) -> usize, stated: bool) -> String {
+pub(super) fn headline(
+    total: usize,
+    with: impl Fn(BenchmarkVerdict) -> usize,
+    stated: bool,
+) -> String {
     let (other, mixed, unsure) = (with(MeasuresOther), with(Mixed), with(InsufficientEvidence));
     let some = |n: usize| match (n, total) {
         (_, 1) => "This benchmark".into(),

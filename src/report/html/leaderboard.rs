@@ -2,12 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::data::BenchmarkVerdict;
 use crate::leaderboard::{Audited, Leaderboard};
 use crate::report::effects;
 use crate::report::figures::{self, Gallery};
 use crate::report::wording::leaderboard as wording;
-use crate::words::{count, percent, thousands};
+use crate::words::percent;
 
 impl Leaderboard {
     /// The report of an [audit](Self::audit) as one self-contained web page, which
@@ -29,7 +28,7 @@ pub(in crate::report) fn page(
             "name": benchmark.name,
             "verdict": audit.verdicts[b].verdict().name(),
             "states": benchmark.construct,
-            "measures": wording::measures(audit, b),
+            "measures": wording::measures(audit, b, "low "),
             "general": format!("{:.2}", audit.relations[b][0].r.value),
             "unique": percent(unique.share),
             "reason": wording::reason(audit, b),
@@ -53,13 +52,5 @@ pub(in crate::report) fn page(
 
 fn headline(audit: &Audited) -> String {
     let with = |verdict| audit.verdicts.iter().filter(|why| why.verdict() == verdict).count();
-    let all = count(audit.verdicts.len(), "benchmark");
-    let sound = thousands(with(BenchmarkVerdict::MeasuresConstruct));
-    match with(BenchmarkVerdict::MeasuresOther) + with(BenchmarkVerdict::Mixed) {
-        _ if audit.axes.len() == 1 => format!("Of {all}, general ability shows clearly in {sound}"),
-        0 => format!("Of {all}, the evidence supports what is stated for {sound}"),
-        other => {
-            format!("Of {all}, something other than what is stated shows in {}", thousands(other))
-        }
-    }
+    super::audit::headline(audit.verdicts.len(), with, audit.axes.len() > 1)
 }

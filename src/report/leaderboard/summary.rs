@@ -53,7 +53,7 @@ fn verdicts(board: &Leaderboard, audit: &Audited) -> String {
             board.fit.benchmarks[b].name.clone(),
             or_dash(board.fit.benchmarks[b].construct.clone()),
             audit.verdicts[b].verdict().name().into(),
-            or_dash(wording::measures(audit, b)),
+            or_dash(wording::measures(audit, b, "low ")),
             wording::with_interval(audit.relations[b][0].r),
             percent(audit.uniqueness[b].share),
         ]

@@ -44,6 +44,10 @@ fn suffix(construct: &str) -> String {
 fn benchmark_report(board: &Leaderboard, audit: &Audited) -> Table {
     let (all, each) = (&board.fit.benchmarks, || 0..board.fit.benchmarks.len());
     let unique = || audit.uniqueness.iter();
+    let direction = |b: usize| {
+        let last = audit.verdicts[b].measures().pop();
+        last.map_or("", |axis| crate::report::audit::link(audit.relations[b][axis].r.value))
+    };
     let mut table = Table::default();
     table
         .text("benchmark", all.iter().map(|b| &b.name))
@@ -54,7 +58,8 @@ fn benchmark_report(board: &Leaderboard, audit: &Audited) -> Table {
             each().map(|b| board.rows.scores.column(b).iter().filter(|x| !x.is_nan()).count()),
         )
         .text("verdict", audit.verdicts.iter().map(|why| why.verdict().name()))
-        .text("measures", each().map(|b| wording::measures(audit, b)));
+        .text("measures", each().map(|b| wording::measures(audit, b, "")))
+        .text("direction", each().map(direction));
     for (axis, name) in audit.axes.iter().enumerate() {
         let name = if axis == 0 { name.clone() } else { suffix(name) };
         let r = || audit.relations.iter().map(|relations| relations[axis].r);

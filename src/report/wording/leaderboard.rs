@@ -25,11 +25,12 @@ pub(crate) fn with_interval(r: Correlation) -> String {
     if r.value.is_nan() { "-".into() } else { format!("{:.2} ({low:.2} to {high:.2})", r.value) }
 }
 
-pub(crate) fn measures(audit: &Audited, b: usize) -> String {
+pub(crate) fn measures(audit: &Audited, b: usize, against: &str) -> String {
+    let sign = |axis: usize| if audit.relations[b][axis].r.value < 0.0 { against } else { "" };
     audit.verdicts[b]
         .measures()
         .iter()
-        .map(|&axis| &*audit.axes[axis])
+        .map(|&axis| format!("{}{}", sign(axis), audit.axes[axis]))
         .collect::<Vec<_>>()
         .join(" + ")
 }
