@@ -152,6 +152,8 @@ def test_notes_are_shown(wide):
 def test_ctrl_c_stops_a_fit(suite):
     """The timer fires only if the fit has let go of the interpreter's lock."""
     mirtle.fit(suite / "responses.csv", dims=2)
+    # A job in the background starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         mirtle.fit(suite / "responses.csv", **ENDLESS)

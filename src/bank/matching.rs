@@ -4,7 +4,7 @@ use super::{Remark, Row};
 use crate::data::{Item, Origin, Suite, UNNAMED};
 use crate::error::{Error, Result};
 use crate::irt::Fit;
-use crate::irt::matching::positions;
+use crate::irt::matching::{not_turned, positions};
 use crate::words::list;
 
 /// The lowest and the highest score that these items of a fit can have.
@@ -56,6 +56,8 @@ impl<'a> Matched<'a> {
             .help("pass the --items of the fit, or rename a benchmark with --alias OLD=NEW"));
         }
         let mut origin = suite.origin.clone();
+        let turned = not_turned(&fit.items, &suite.items, &found);
+        origin.warnings.extend(turned.map(|warning| warning.to_string()));
         if !unknown.is_empty() {
             let labels = unknown.into_iter().map(label).collect();
             origin.warnings.push(Remark::UnknownItems(labels).to_string());

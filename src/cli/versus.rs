@@ -56,6 +56,11 @@ impl Args {
             "" => format!("{} is {} overall", d.model, d.status.name()),
             benchmark => format!("{} is {} on {benchmark}", d.model, d.status.name()),
         });
-        Ok(super::gate::status(&failed.collect::<Vec<_>>(), console))
+        let silent = result
+            .differences
+            .iter()
+            .filter(|d| d.benchmark.is_empty() && d.n == 0 && trips("worse"));
+        let silent = silent.map(|d| format!("{} has no answer to compare", d.model));
+        Ok(super::gate::status(&failed.chain(silent).collect::<Vec<_>>(), console))
     }
 }

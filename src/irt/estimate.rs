@@ -193,6 +193,7 @@ impl Run<'_> {
         link: &Link,
         origin: &mut Origin,
     ) -> Result<Estimate> {
+        origin.warnings.extend(link.not_turned().map(|warning| warning.to_string()));
         let design = linked_design(self.suite, options, saved)?;
         let panel = (&self.screen.models[..], self.twins.weights.as_deref());
         let (parameters, linked) = link.estimate(&design, panel, self.observer)?;

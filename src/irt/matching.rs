@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Warning;
+use crate::data::names::loosely;
 use crate::data::{HarnessId, Item, Items, UNNAMED};
 use crate::error::{Error, Result};
 use crate::words::list;
@@ -9,8 +11,7 @@ use crate::words::list;
 const NAME_THE_BENCHMARK: &str = "write it as BENCHMARK::ID, or pass the --items of the fit";
 
 /// For each of `items`, the item of `bank` with its benchmark and id, or that a harness knows by them.
-/// Where either side names no
-/// benchmark, the id alone decides, and must then be unique.
+/// Where either side names no benchmark, the id alone decides, and must then be unique.
 pub(crate) fn positions(bank: &Items, items: &Items) -> Result<Vec<Option<usize>>> {
     let mut by_id: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
     for (at, item) in bank.list.iter().enumerate() {
@@ -22,8 +23,12 @@ pub(crate) fn positions(bank: &Items, items: &Items) -> Result<Vec<Option<usize>
     let by_harness: FxHashMap<(&str, &str), usize> =
         renamed.filter_map(|(at, item)| Some((item.in_harness()?, at))).collect();
     let exact = |benchmark: &str, id: &str| {
-        let own = with_id(id).iter().copied().find(|&at| bank.list[at].benchmark == benchmark);
-        own.or_else(|| by_harness.get(&(benchmark, id)).copied())
+        let named = |is: &dyn Fn(&str) -> bool| {
+            with_id(id).iter().copied().find(|&at| is(&bank.list[at].benchmark))
+        };
+        named(&|own| own == benchmark)
+            .or_else(|| by_harness.get(&(benchmark, id)).copied())
+            .or_else(|| named(&|own| loosely(own) == loosely(benchmark)))
     };
     let find = |item: &Item| match (exact(&item.benchmark, &item.id), with_id(&item.id)) {
         (Some(at), _) => Ok(Some(at)),
@@ -46,4 +51,17 @@ pub(crate) fn positions(bank: &Items, items: &Items) -> Result<Vec<Option<usize>
         .help("name the benchmarks as the fit does, or leave some out with --exclude")),
         None => Ok(found),
     }
+}
+
+/// The benchmarks whose scores were turned round for the `bank`, and not in `items`. `found` are their [`positions`].
+pub(crate) fn not_turned(bank: &Items, items: &Items, found: &[Option<usize>]) -> Option<Warning> {
+    let pairs =
+        items.list.iter().zip(found).filter_map(|(item, at)| Some((item, &bank.list[(*at)?])));
+    let mut names: Vec<String> = pairs
+        .filter(|(new, old)| old.turned && !new.turned)
+        .map(|(new, _)| new.benchmark.clone())
+        .collect();
+    names.sort_unstable();
+    names.dedup();
+    (!names.is_empty()).then_some(Warning::NotTurned(names))
 }

@@ -86,6 +86,8 @@ struct SavedGroup {
     subset: String,
     construct: String,
     choices: Option<u32>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    turned: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -206,19 +208,22 @@ impl From<&Items> for SavedItems {
         let harness = renamed.filter(|(_, id)| *id != HarnessId::Same).collect();
         let mut saved = Self { id: Vec::new(), group: Vec::new(), groups: Vec::new(), harness };
         let mut known = rustc_hash::FxHashMap::default();
-        for Item { id, benchmark, subset, construct, choices, .. } in &items.list {
+        for Item { id, benchmark, subset, construct, choices, turned, .. } in &items.list {
             saved.id.push(id.clone());
-            saved.group.push(*known.entry((benchmark, subset, construct, choices)).or_insert_with(
-                || {
-                    saved.groups.push(SavedGroup {
-                        benchmark: benchmark.clone(),
-                        subset: subset.clone(),
-                        construct: construct.clone(),
-                        choices: *choices,
-                    });
-                    saved.groups.len() - 1
-                },
-            ));
+            saved.group.push(
+                *known.entry((benchmark, subset, construct, choices, turned)).or_insert_with(
+                    || {
+                        saved.groups.push(SavedGroup {
+                            benchmark: benchmark.clone(),
+                            subset: subset.clone(),
+                            construct: construct.clone(),
+                            choices: *choices,
+                            turned: *turned,
+                        });
+                        saved.groups.len() - 1
+                    },
+                ),
+            );
         }
         saved
     }
@@ -319,13 +324,14 @@ impl Saved {
             "an item has no benchmark",
         )?;
         let item = |(at, (id, &g)): (usize, (String, &usize))| {
-            let SavedGroup { benchmark, subset, construct, choices } = &groups[g];
+            let SavedGroup { benchmark, subset, construct, choices, turned } = &groups[g];
             Item {
                 id,
                 benchmark: benchmark.clone(),
                 subset: subset.clone(),
                 construct: construct.clone(),
                 choices: *choices,
+                turned: *turned,
                 harness_id: self.items.harness.get(&at).cloned().unwrap_or_default(),
                 ..Item::default()
             }

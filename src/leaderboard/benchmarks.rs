@@ -102,6 +102,13 @@ pub(super) fn of_suite(suite: &Suite, origin: &mut Origin) -> Result<Vec<Benchma
         let known: Vec<f64> = column(suite, position).into_iter().filter(|x| !x.is_nan()).collect();
         let (low, high) =
             known.iter().fold((f64::MAX, f64::MIN), |(l, h), &x| (l.min(x), h.max(x)));
+        let some = |above: f64, to: f64| known.iter().any(|&x| x > above && x <= to);
+        if some(0.0, 1.0) && !some(1.0, 15.0) && some(15.0, 100.0) {
+            origin.warnings.push(format!(
+                "{} has scores of at most 1, and all its others are above 15; if it mixes fractions with percentages, put them on one scale",
+                item.benchmark
+            ));
+        }
         let link = link(scale, low, high);
         let linked: Vec<f64> = known.iter().map(|&score| link.forward(score)).collect();
         if known.len() < FEWEST_SCORES || linked.iter().all(|&x| x == linked[0]) {

@@ -104,14 +104,10 @@ pub(crate) fn records(
     join::records(pool, catalogue, options, observer)
 }
 
-/// Whether someone has written in the `decision` column of a review.
+/// Whether someone has written in the `decision` column of a review, or added a column of their own.
 pub(crate) fn holds_decisions(review: &std::path::Path) -> bool {
-    let read =
-        Side::read(&review.into(), "decisions", &ReadOptions::default(), table::decisions::read);
-    read.map_or_else(
-        |error| error.to_string().contains("is not a decision"),
-        |side| !side.content.is_empty(),
-    )
+    Side::read(&review.into(), "decisions", &ReadOptions::default(), table::decisions::is_edited)
+        .is_ok_and(|side| side.content)
 }
 
 fn load(

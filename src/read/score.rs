@@ -30,33 +30,66 @@ pub(super) fn parse(text: &str) -> Option<f64> {
     }
 }
 
-/// The values that the user says stand for no score.
+/// How one file writes its scores: what stands for none, and what groups thousands.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Codes(Vec<(String, Option<f64>)>);
+pub(super) struct Codes {
+    missing: Vec<(String, Option<f64>)>,
+    thousands: Option<char>,
+}
 
 impl Codes {
     pub fn new(codes: &[String]) -> Self {
         let code = |text: &str| (text.to_owned(), finite(&text.replacen(',', ".", 1)));
-        Self(codes.iter().map(|text| code(text.trim())).collect())
+        Self { missing: codes.iter().map(|text| code(text.trim())).collect(), thousands: None }
+    }
+
+    /// `1,212` is over a thousand where other `cells` have decimal points. Among `totals`, which can be
+    /// that large, it is unless others have decimal commas; and then `1.212` is.
+    pub fn grouping<'a>(self, cells: impl Iterator<Item = &'a str>, totals: bool) -> Self {
+        let (mut points, mut commas) = (false, false);
+        for cell in cells.map(str::trim).filter(|cell| cell.len() > 2 && spelled(cell).is_some()) {
+            let is_decimal = |mark| cell.contains(mark) && ungrouped(cell, mark).is_none();
+            (points, commas) = (
+                points || is_decimal('.') && spelled(cell).is_some_and(f64::is_finite),
+                commas || is_decimal(','),
+            );
+        }
+        let thousands = match (points, commas) {
+            (true, false) => Some(','),
+            (false, false) => totals.then_some(','),
+            (false, true) => totals.then_some('.'),
+            (true, true) => None,
+        };
+        Self { thousands, ..self }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.missing.is_empty()
     }
 
     pub fn has(&self, score: f64) -> bool {
-        self.0.iter().any(|code| code.1 == Some(score))
+        self.missing.iter().any(|code| code.1 == Some(score))
     }
 
     /// As [`parse`], with NaN for a code.
     #[inline]
     pub fn parse(&self, text: &str) -> Option<f64> {
-        let score = parse(text);
+        let plain = self.thousands.and_then(|mark| ungrouped(text.trim(), mark));
+        let score = parse(plain.as_deref().unwrap_or(text));
         let fits = |(word, number): &(String, Option<f64>)| {
             word.eq_ignore_ascii_case(text.trim()) || number.is_some() && *number == score
         };
-        if self.0.iter().any(fits) { Some(f64::NAN) } else { score }
+        if self.missing.iter().any(fits) { Some(f64::NAN) } else { score }
     }
+}
+
+/// A number without the `mark` between its groups of three digits, if it is written so.
+fn ungrouped(text: &str, mark: char) -> Option<String> {
+    let (first, rest) = text.trim_start_matches(['-', '−']).split_once(mark)?;
+    let digits = |group: &str| group.bytes().take_while(u8::is_ascii_digit).count();
+    let leads =
+        (1..=3).contains(&first.len()) && digits(first) == first.len() && !first.starts_with('0');
+    (leads && rest.split(mark).all(|group| digits(group) == 3)).then(|| text.replace(mark, ""))
 }
 
 fn spelled(text: &str) -> Option<f64> {
@@ -70,7 +103,8 @@ fn spelled(text: &str) -> Option<f64> {
     } else if among(FAIL) {
         Some(0.0)
     } else {
-        let plain = text.replacen(',', ".", 1).replacen('−', "-", 1);
+        let value = text.split_once('±').map_or(text, |(value, _error)| value.trim_end());
+        let plain = value.replacen(',', ".", 1).replacen('−', "-", 1);
         match plain.strip_suffix('%') {
             Some(percentage) => finite(percentage.trim_end()).map(from_percentage),
             None => finite(&plain),
@@ -168,6 +202,19 @@ mod tests {
         assert_eq!(spellings.map(parse), numbers.map(Some));
         assert!(["", "NA", "n/a", "null", "NaN"].iter().all(|text| parse(text).unwrap().is_nan()));
         assert_eq!(["inf", "A", "1,2,3", "%"].map(parse), [None; 4]);
+    }
+
+    #[test]
+    fn the_other_cells_say_what_groups_thousands() {
+        let read = |cells: [&str; 2], totals| {
+            Codes::default().grouping(cells.into_iter(), totals).parse(cells[0]).unwrap()
+        };
+        assert_eq!(read(["1,212", "55.8"], false), 1212.0);
+        assert_eq!(read(["1,212.5", "998"], true), 1212.5);
+        assert_eq!(read(["1.212", "55,8"], true), 1212.0);
+        assert_eq!(read(["1,212", "0,526"], true), 1.212);
+        assert_eq!(read(["3,333", "4"], false), 3.333);
+        assert_eq!(read(["55.8 ± 0.4", "1"], true), 55.8);
     }
 
     #[test]

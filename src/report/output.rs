@@ -15,6 +15,9 @@ use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::read::holds_decisions;
 
+/// How the name of a staged file starts.
+const STAGING: &str = ".mirtle-";
+
 thread_local! {
     static FORCED: Cell<bool> = const { Cell::new(false) };
 }
@@ -53,12 +56,11 @@ pub(crate) fn spare<'a>(
 pub(crate) fn spare_decisions(earlier: &[PathBuf]) -> Result<()> {
     let is_review = |path: &&PathBuf| path.file_stem().is_some_and(|stem| stem == "review");
     match earlier.iter().filter(is_review).find(|path| !FORCED.get() && holds_decisions(path)) {
-        Some(path) => {
-            Err(Error::output(format!("{} holds decisions, which would be lost", path.display()))
-                .help(
-                    "rename it and pass it with --decisions, choose another --out, or pass --force",
-                ))
-        }
+        Some(path) => Err(Error::output(format!(
+            "{} holds decisions or notes, which would be lost",
+            path.display()
+        ))
+        .help("rename it and pass it with --decisions, choose another --out, or pass --force")),
         None => Ok(()),
     }
 }
@@ -142,7 +144,7 @@ impl Output {
         let mut staged = STAGED.lock().unwrap_or_else(PoisonError::into_inner);
         // Opened by hand, so that the file gets the user's usual permissions instead of private ones.
         let file = tempfile::Builder::new()
-            .prefix(".mirtle-")
+            .prefix(STAGING)
             .make_in(parent, |path| fs::File::create_new(path))?;
         staged.push(file.path().into());
         drop(staged);
@@ -170,13 +172,14 @@ impl Output {
             .filter_map(|(_, path)| path.strip_prefix(&self.folder).ok()?.to_str());
         summary["mirtle_files"] = names.collect();
         self.file(SUMMARY, |out| writeln!(out, "{summary:#}"))?;
-        let inputs = self.inputs.clone();
+        let (folder, inputs) = (self.folder.clone(), self.inputs.clone());
         let paths = self.commit(observer)?;
         for stale in earlier.into_iter().filter(|path| !paths.contains(path)) {
             if stale.canonicalize().is_ok_and(|real| !inputs.contains(&real)) {
                 fs::remove_file(&stale).map_err(|cause| cannot_write(&stale, cause))?;
             }
         }
+        sweep(&folder);
         Ok(paths)
     }
 
@@ -200,6 +203,22 @@ impl Drop for Output {
         for folder in self.created.iter().rev() {
             // Fails, as it should, if someone else has put a file there meanwhile.
             let _ = fs::remove_dir(folder);
+        }
+    }
+}
+
+/// Removes what a run that was killed had staged in a folder of results.
+fn sweep(folder: &Path) {
+    let staged = STAGED.lock().unwrap_or_else(PoisonError::into_inner);
+    let entries =
+        [folder.into(), folder.join("figures")].into_iter().flat_map(fs::read_dir).flatten();
+    for entry in entries.flatten().filter(|entry| !staged.contains(&entry.path())) {
+        let name = entry.file_name();
+        let random = name.to_str().and_then(|name| name.strip_prefix(STAGING));
+        if random
+            .is_some_and(|own| own.len() == 6 && own.bytes().all(|b| b.is_ascii_alphanumeric()))
+        {
+            let _ = fs::remove_file(entry.path());
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Comparing every model of a suite with its baseline.
 
 use super::difference::{Difference, judge, judge_subsets};
-use super::gap::{Gap, Pairing, answers};
+use super::gap::{Answer, Gap, Pairing, answers};
 use crate::bulk::{Order, ParMap};
 use crate::data::{Group, Origin, Suite};
 use crate::error::{Error, Result};
@@ -45,6 +45,7 @@ struct Part {
     items: Vec<usize>,
     subsets: Vec<Group>,
     /// The length of its score scale.
+    low: f64,
     span: f64,
 }
 
@@ -77,11 +78,18 @@ pub fn versus(suite: Suite, options: &VersusOptions, observer: &dyn Observer) ->
     let mut repeated = vec![Vec::new(); names.len()];
     suite.repeated.iter().enumerate().for_each(|(k, cell)| repeated[cell.model as usize].push(k));
     let before = answers(&suite, baseline, &repeated[baseline]);
+    let mixed = parts[1..].iter().any(|part| part.span != parts[1].span);
     let compare = |&m: &usize| {
         observer.step("comparing models")?;
         let after = answers(&suite, m, &repeated[m]);
         let pairing = Pairing { baseline: &before, model: &after, clusters: &clusters };
-        let gaps: Vec<Gap> = parts.iter().map(|part| pairing.gap(&part.items, part.span)).collect();
+        let mut gaps: Vec<Gap> =
+            parts.iter().map(|part| pairing.gap(&part.items, part.span)).collect();
+        if mixed {
+            let [baseline, model] = [&before, &after].map(|own| as_shares(own, &parts[1..]));
+            gaps[0] =
+                Pairing { baseline: &baseline, model: &model, ..pairing }.gap(&parts[0].items, 1.0);
+        }
         let subsets = parts.iter().zip(&gaps).flat_map(|(part, whole)| {
             let own: Vec<Gap> =
                 part.subsets.iter().map(|subset| pairing.gap(&subset.items, part.span)).collect();
@@ -112,6 +120,8 @@ pub fn versus(suite: Suite, options: &VersusOptions, observer: &dyn Observer) ->
     }
     let mut origin = suite.origin.clone();
     origin.warnings.extend(left_out(&differences, &names[baseline])?);
+    let pooled = "the benchmarks have different scales, so the overall scores are shares of each one's range";
+    origin.notes.extend(mixed.then(|| pooled.into()));
     let (cluster, subsets) = (options.cluster.clone(), subsets.concat());
     Ok(Versus { suite, baseline, cluster, differences, subsets, origin })
 }
@@ -137,10 +147,14 @@ fn find_baseline(names: &[String], wanted: &str) -> Result<usize> {
 
 /// The whole suite, then each benchmark.
 fn parts(suite: &Suite, clusters: &Clusters) -> Vec<Part> {
-    let span = |items: &[usize]| {
+    let scale = |items: &[usize]| {
         let scores = items.iter().flat_map(|&i| suite.matrix.item(i)).map(|(_, cell)| cell.score);
         let (low, high) = scores.fold((f32::MAX, f32::MIN), |(l, h), x| (l.min(x), h.max(x)));
-        f64::from(high - low).max(1.0)
+        if high > 1.0 || low < 0.0 {
+            (f64::from(low), f64::from(high - low).max(1.0))
+        } else {
+            (0.0, 1.0)
+        }
     };
     let part = |name: String, items: Vec<usize>, mut subsets: Vec<Group>| {
         if subsets.len() < 2 {
@@ -149,7 +163,8 @@ fn parts(suite: &Suite, clusters: &Clusters) -> Vec<Part> {
         for subset in &mut subsets {
             subset.items = clusters.arrange(std::mem::take(&mut subset.items));
         }
-        Part { name, span: span(&items), items: clusters.arrange(items), subsets }
+        let (low, span) = scale(&items);
+        Part { name, low, span, items: clusters.arrange(items), subsets }
     };
     let subsets = suite.items.subsets();
     let each = suite.items.benchmarks().into_iter();
@@ -157,6 +172,19 @@ fn parts(suite: &Suite, clusters: &Clusters) -> Vec<Part> {
     let whole = part(String::new(), (0..suite.items.len()).collect(), Vec::new());
     let each = each.map(|(group, own)| part(group.benchmark, group.items, own.to_vec()));
     [whole].into_iter().chain(each).collect()
+}
+
+/// Answers on a scale of 0 to 1, whatever their benchmark's.
+fn as_shares(answers: &[Answer], benchmarks: &[Part]) -> Vec<Answer> {
+    let mut shares = answers.to_vec();
+    for Part { items, low, span, .. } in benchmarks {
+        for &item in items {
+            let Answer { score, noise, .. } = &mut shares[item];
+            (*score, *noise) =
+                ((*score - *low as f32) / *span as f32, *noise / (span * span) as f32);
+        }
+    }
+    shares
 }
 
 /// Warnings on what could not be compared, or an error if nothing could.

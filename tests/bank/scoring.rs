@@ -98,3 +98,20 @@ fn items_are_matched_by_benchmark_and_id() {
     refused(&sandbox, "score fit long.csv --out long.csv", 1, "will not be overwritten");
     refused(&sandbox, "score fit long.csv --out fit/fit.json", 1, "will not be overwritten");
 }
+
+#[test]
+fn a_benchmark_in_another_case_matches_and_a_forgotten_reverse_is_named() {
+    let sandbox = crate::common::Sandbox::new();
+    let run = |line: &str| sandbox.ok(&line.split(' ').collect::<Vec<_>>()).remarks();
+    run("simulate --models 30 --items 280 --long --out sim");
+    run("fit sim/responses.csv --reverse code --dims 2 --out bank");
+    sandbox.write("new.csv", sandbox.read("sim/responses.csv").replace(",code,", ",Code,"));
+    for command in ["score bank new.csv", "fit new.csv --link bank"] {
+        assert!(
+            run(command).contains("turned Code round, and these responses were not"),
+            "{command}"
+        );
+        assert!(!run(&format!("{command} --reverse Code")).contains("were not"), "{command}");
+    }
+    assert_eq!(sandbox.rows("mirtle-fit/item_parameters.csv").len(), 280);
+}

@@ -75,3 +75,24 @@ fn refusals_agree_with_the_t_test_of_items_and_of_prompts() {
     assert_eq!(compared(&[]), [0.090_343, 0.140_604]);
     assert_eq!(compared(&["--cluster", "prompt_group"]), [0.087_622, 0.143_324]);
 }
+
+#[test]
+fn scales_are_pooled_as_shares_and_a_model_without_answers_fails_the_gate() {
+    let line = |i: usize| {
+        let (right, rating) = (u8::from(!i.is_multiple_of(5)), 1 + 8 * (i % 2));
+        format!(
+            "a,exam,q{i},1\nb,exam,q{i},{right}\na,judge,r{i},{rating}\nb,judge,r{i},{}\nc,exam,q{i},\n",
+            rating + 1
+        )
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "r.csv",
+        format!("model,benchmark,item,score\n{}", (0..100).map(line).collect::<String>()),
+    );
+    let run =
+        sandbox.run(&["versus", "r.csv", "--ordinal", "--baseline", "a", "--fail-on", "worse"]);
+    let rows = sandbox.rows("mirtle-versus/model_differences.csv");
+    assert!((rows[0].number("difference") - (1.0 / 9.0 - 0.2) / 2.0).abs() < 1e-5, "{rows:?}");
+    assert!(run.status == 3 && run.remarks().contains("c has no answer"), "{run:?}");
+}

@@ -212,3 +212,20 @@ fn old_lighteval_details_join_on_the_question() {
         ["lab/a quiz Why? 1", "lab/b quiz Why? 1", "lab/a quiz How? 0", "lab/b quiz How? 0"]
     );
 }
+
+#[test]
+fn checkpoints_under_one_name_are_told_apart_by_their_folders() {
+    let log = |value: &str| {
+        json!({
+            "version": 2, "status": "success", "eval": {"task": "quiz", "model": "hf/local"},
+            "samples": [{"id": 1, "input": "Why?", "scores": {"s": {"value": value}}}],
+        })
+        .to_string()
+    };
+    let sandbox = with_files(&[("runs/100/a.json", &log("I")), ("runs/200/a.json", &log("C"))]);
+    let (rows, _) = import(&sandbox, &["runs", "--duplicates", "separate"]);
+    assert_eq!(
+        view(&rows, &["model", "score"]),
+        ["hf/local [folder=100] 0", "hf/local [folder=200] 1"]
+    );
+}

@@ -24,19 +24,22 @@ fn a_users_file_stops_the_run_unless_it_is_forced() {
 #[test]
 fn a_review_with_decisions_is_not_replaced() {
     let listing = r#"{"mirtle_files": ["review.csv"]}"#;
-    let sandbox =
-        with_files(&[("d/summary.json", listing), ("d/review.csv", "item,decision\nq,drop\n")]);
-    assert_says(
-        &sandbox.run(&["audit", "absent.csv", "--out", "d"]).remarks(),
-        &["holds decisions"],
-    );
+    for review in
+        ["item,decision\nq,drop\n", "item,decision\nq,later\n", "item,decision,mine\nq,,odd\n"]
+    {
+        let sandbox = with_files(&[("d/summary.json", listing), ("d/review.csv", review)]);
+        let run = sandbox.run(&["audit", "absent.csv", "--out", "d"]);
+        assert_says(&run.remarks(), &["holds decisions"]);
+    }
 }
 
 #[test]
 fn output_beside_the_responses_is_not_read_as_responses() {
     let sandbox = Sandbox::new();
     sandbox.ok(&SIMULATE);
+    sandbox.write("d/.mirtle-a1B2c3", "left by a run that was killed");
     sandbox.ok(&FIT);
+    assert!(!sandbox.path("d/.mirtle-a1B2c3").exists());
     let first = sandbox.read("d/model_traits.csv");
     assert_says(&sandbox.ok(&FIT).remarks(), &["own output"]);
     assert_eq!(sandbox.read("d/model_traits.csv"), first);

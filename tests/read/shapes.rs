@@ -120,3 +120,14 @@ fn settings_in_a_table_can_make_models() {
     let models = read(table, &["--duplicates", "separate"], &["model"]).0;
     assert_eq!(models, ["a [effort=low]", "a [effort=high]"]);
 }
+
+#[test]
+fn a_leaderboard_is_read_as_people_publish_it() {
+    let board = "Model,Elo,MMLU,MMLU_stderr,Year\na,\"1,212\",55.8 ± 0.4,0.4,2023\nb,998,61.0 ± 0.5,0.5,2024\n";
+    let (rows, run) = import(&with_files(&[("b.csv", board)]), &["b.csv", "--leaderboard"]);
+    assert_eq!(view(&rows, &["item", "score"]), ["Elo 1212", "Elo 998", "MMLU 55.8", "MMLU 61"]);
+    assert_says(&run.remarks(), &["error bars in MMLU_stderr", "Year as facts"]);
+
+    let coded = with_files(&[("b.csv", "model,x,y\na,50,1\nb,-1,2\nc,60,3\nd,70,4\n")]);
+    assert_says(&import(&coded, &["b.csv", "--leaderboard"]).1.remarks(), &["--missing -1"]);
+}

@@ -97,6 +97,10 @@ impl<'a> Link<'a> {
         Ok(link)
     }
 
+    pub fn not_turned(&self) -> Option<super::Warning> {
+        super::matching::not_turned(&self.saved.items, &self.suite.items, &self.items)
+    }
+
     fn check_scales(&self) -> Result<()> {
         let (suite, shapes) = (self.suite, &self.saved.parameters.shapes);
         for benchmark in suite.items.benchmarks() {

@@ -100,6 +100,7 @@ impl<'a> Rescaler<'a> {
             score = score.clamp(0.0, 1.0);
         }
         if self.leaderboard {
+            self.survey(item, raw);
             return Ok(raw);
         }
         let (low, high) = match self.seen[benchmark] {
@@ -137,8 +138,9 @@ impl<'a> Rescaler<'a> {
             return Ok(());
         }
         Err(Error::input(problem).help(format!(
-            "if it means \"no score\", pass --missing {shown}; for rating scales, --family graded; to \
-             rescale, --scale [BENCHMARK=]LOW:HIGH; for the totals of benchmarks, --leaderboard"
+            "for ratings, pass --family graded (or --ordinal, where nothing is fitted); to rescale, \
+             --scale [BENCHMARK=]LOW:HIGH; for the totals of benchmarks, --leaderboard; only if it \
+             means \"no score\", --missing {shown}"
         )))
     }
 
@@ -165,7 +167,7 @@ impl<'a> Rescaler<'a> {
         if !codes.is_empty() {
             let flags: Vec<String> = codes.iter().map(|code| format!("--missing {code}")).collect();
             origin.warnings.push(format!(
-                "{} lies far off the scale of the other scores in {}, and was read as a rating; if \
+                "{} lies far off the scale of the other scores in {}, and was read as a score; if \
                  it means \"no score\", pass {}",
                 list(&codes, 4),
                 list(benchmarks, 4),

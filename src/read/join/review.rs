@@ -76,7 +76,7 @@ pub(super) fn apply(
     }
     let moved = decided.len() - dropped.len() - kept;
     pool.note(format!(
-        "applied the decisions of {}: dropped {}, moved {moved} and kept {kept}",
+        "applied {}: dropped {}, moved {moved} and kept {kept}",
         side.input,
         count(dropped.len(), "item")
     ));

@@ -210,7 +210,8 @@ impl<'a> Joiner<'a> {
 
     fn duplicate(&self, first: &Run, second: &Run) -> Error {
         let help = if first.file == second.file {
-            "add a repeat or variant column, name one with --repeat-column or --factor, or, only \
+            "if a column such as scaffold or temperature makes different systems, pass --duplicates separate; \
+             otherwise add a repeat or variant column, name one with --repeat-column or --factor, or, only \
              if the rows are repeated runs of one system on one question, pass --duplicates repeats"
         } else {
             "pass --duplicates repeats if the files are repeated runs, or --benchmark-from-file if \

@@ -90,7 +90,10 @@ impl Ledger {
             }
         }
         let (stamp, settings, entries) = (run.stamp, run.settings, first..pool.entries.len());
-        let entered = Entered { task, model: name, stamp, settings, trials: run.trials, entries };
+        let folder = pool.file(file).path().parent().and_then(std::path::Path::file_name);
+        let folder = folder.unwrap_or_default().to_string_lossy().into();
+        let entered =
+            Entered { task, model: name, stamp, folder, settings, trials: run.trials, entries };
         self.runs.push((entered, file, headline));
         Ok(())
     }

@@ -16,6 +16,8 @@ pub(super) struct Entered {
     pub task: String,
     pub model: String,
     pub stamp: String,
+    /// The name of the folder that its file is in.
+    pub folder: String,
     pub settings: Settings,
     /// Whether runs with the same settings are further trials.
     pub trials: bool,
@@ -100,6 +102,16 @@ fn differences(runs: &[Entered], pool: &Pool) -> BTreeSet<String> {
 
 /// Names each model's runs by the settings in which they differ on any task.
 fn separate(runs: &mut [Entered], pool: &mut Pool) {
+    // Where nothing else tells reruns apart, as with checkpoints under one name, their folders do.
+    let mut superseded = vec![false; pool.entries.len()];
+    let alike = |own: &&[Entered]| {
+        differences(own, pool).is_empty() && mark_superseded(own, pool, &mut superseded).is_some()
+    };
+    let by_folder: BTreeSet<String> =
+        by_model(runs).filter(alike).map(|own| own[0].model.clone()).collect();
+    for run in runs.iter_mut().filter(|run| by_folder.contains(&run.model)) {
+        run.settings.set("folder", &run.folder);
+    }
     let mut names: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for own in by_model(runs) {
         names.entry(own[0].model.clone()).or_default().extend(differences(own, pool));

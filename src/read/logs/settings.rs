@@ -15,7 +15,7 @@ pub(super) const TASK: &str = "task.";
 const IDLE: &[&str] = &[
     "seed", "key", "token", "secret", "password", "authorization", "headers", "env", "url", "dir",
     "device", "device_map", "batch_size", "parallel_size", "parallelize", "utilization", "cache",
-    "connections", "concurrent", "concurrent_requests", "retries", "timeout", "limit", "shuffle",
+    "connections", "concurrent", "concurrent_requests", "retries", "timeout", "shuffle",
     "trust_remote_code", "max_eval_instances", "eval_splits", "batch", "epochs",
 ];
 const SHOT_NAMES: &[&str] =
@@ -33,7 +33,11 @@ impl Settings {
             last.strip_suffix(word).is_some_and(|r| r.is_empty() || r.ends_with(['_', '-']))
         };
         let value = value.split_whitespace().collect::<Vec<_>>().join(" ");
-        if ["", "None", "[]", "N/A"].contains(&&*value) || IDLE.iter().any(is_idle) {
+        // A bare `limit` counts samples, while one of messages or tokens changes the system.
+        if ["", "None", "[]", "N/A"].contains(&&*value)
+            || last == "limit"
+            || IDLE.iter().any(is_idle)
+        {
             return;
         }
         let value = match value.parse::<f64>() {

@@ -61,9 +61,12 @@ impl Known {
     /// Whether lower is better. `declared` is what the log says, which outweighs a metric's name but
     /// not a rule for the task: lm-eval calls any `acc` good, even that of sycophantic answers.
     pub fn is_lower(&self, subset: &str, metric: &str, declared: Option<bool>) -> bool {
+        let bare = metric.strip_suffix("_scorer").unwrap_or(metric);
+        let is_metric =
+            |own: &str| own.eq_ignore_ascii_case(metric) || own.eq_ignore_ascii_case(bare);
         let fits = |rule: &&&Rule| {
             (rule.subset.is_empty() || rule.subset.eq_ignore_ascii_case(subset))
-                && rule.metric.split('|').any(|own| own == "*" || own == metric)
+                && rule.metric.split('|').any(|own| own == "*" || is_metric(own))
                 && (declared.is_none() || !rule.task.is_empty())
         };
         declared == Some(true)
@@ -107,6 +110,9 @@ mod tests {
         assert!(
             unknown.is_lower("", "toxicity", None)
                 && !unknown.is_lower("", "toxicity", Some(false))
+        );
+        assert!(
+            ["ASR", "attack_success_scorer"].iter().all(|name| unknown.is_lower("", name, None))
         );
         assert_eq!(Known::of("lighteval", "harness|truthfulqa:mc|0").construct(), Some("honesty"));
     }

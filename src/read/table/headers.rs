@@ -48,6 +48,19 @@ pub(super) const SETTINGS: &[&str] = &[
     "chattemplate", "revision", "checkpoint", "quantization", "quantisation",
 ];
 
+/// Numbers on a leaderboard that describe a model, and are no benchmark.
+#[rustfmt::skip]
+pub(super) const FACTS: &[&str] = &[
+    "year", "releaseyear", "params", "paramsb", "parameters", "parametersb", "size", "sizeb",
+    "modelsize", "contextlength", "contextwindow", "votes", "likes", "downloads", "price", "cost",
+];
+
+/// Whether a header names the standard error or the interval of a score.
+pub(super) fn is_error_bar(header: &str) -> bool {
+    let last = header.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+    last.is_some_and(|word| is_one_of(word, &["stderr", "se", "sem", "std", "stdev", "sd", "ci"]))
+}
+
 /// A header without its case, spaces and punctuation.
 pub(in crate::read) fn fold(header: &str) -> String {
     header.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()

@@ -1,7 +1,7 @@
 //! Whether a table of responses is long or wide, and which way round.
 
 use super::columns::{Picker, Roles};
-use super::headers::{ITEM, MODEL, is_index, is_one_of};
+use super::headers::{FACTS, ITEM, MODEL, is_index, is_one_of};
 use super::rows::{Row, Table};
 use crate::error::{Error, Result};
 use crate::read::{ReadOptions, score};
@@ -218,11 +218,11 @@ impl Wide {
                     && row.text(at).contains(|c: char| c.is_ascii_digit())
             };
             let is_text = |&at: &usize| {
-                !taken.contains(&at)
-                    && !table.preview().any(|row| is_number(row, at))
+                !table.preview().any(|row| is_number(row, at))
                     && table.preview().any(|row| !table.score(row, at).is_some_and(f64::is_nan))
             };
-            facts.extend((0..header.len()).filter(is_text));
+            let free = (0..header.len()).filter(|at| !taken.contains(at));
+            facts.extend(free.filter(|at| is_text(at) || is_one_of(&header[*at], FACTS)));
             taken.extend(&facts);
         }
         let is_spare = |at: usize| {

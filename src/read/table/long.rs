@@ -210,7 +210,7 @@ fn other_columns(table: &Table, roles: &Roles, options: &ReadOptions) -> Vec<Con
     let free = columns.filter(|(at, name)| !taken.contains(at) && !is_index(name));
     free.map(|(column, name)| Constant {
         column,
-        of_model: is_one_of(name, &["family", "scaffold", "llm"]),
+        of_model: is_one_of(name, &["family", "scaffold", "agent", "llm"]),
         values: vec![],
     })
     .collect()

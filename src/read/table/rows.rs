@@ -146,7 +146,8 @@ impl Table {
     }
 
     pub(super) fn with_codes(self, options: &ReadOptions) -> Self {
-        Self { codes: Codes::new(&options.missing), ..self }
+        let cells = self.preview().flat_map(|row| row.cells.iter().take(1000));
+        Self { codes: Codes::new(&options.missing).grouping(cells, options.leaderboard), ..self }
     }
 
     /// The score in a cell: NaN where it is missing, and `None` where the cell holds something else.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::formats::Columns;
-use super::headers::is_one_of;
+use super::headers::{is_error_bar, is_one_of};
 use super::layout::{Wide, cell, not_a_score};
 use super::rows::{Row, Table};
 use crate::bulk::ParMap;
@@ -15,6 +15,7 @@ use crate::read::file::Columnar;
 use crate::read::grid::Grid;
 use crate::read::pool::{Block, Entry, Pool, overlay, set_attribute};
 use crate::read::{ReadOptions, score};
+use crate::words::list;
 
 const CELLS_PER_STEP: usize = 1 << 20;
 /// A table with more columns than this is not taken for a leaderboard unasked.
@@ -64,7 +65,10 @@ pub(in crate::read) fn read(
         ));
     }
     let columns: Vec<&str> = wide.values.iter().map(|&at| &*table.header[at]).collect();
-    let (kept_rows, kept_columns) = without_totals(&table, &cells, &columns, pool);
+    let (kept_rows, mut kept_columns) = without_totals(&table, &cells, &columns, pool);
+    if options.leaderboard && !wide.transposed {
+        set_aside(&table, wide, &mut kept_columns, pool);
+    }
     let mut sheet = Sheet {
         table: &table,
         wide,
@@ -83,6 +87,24 @@ pub(in crate::read) fn read(
         sheet.into_entries(&benchmark, pool)
     } else {
         sheet.into_block(&benchmark, options, pool)
+    }
+}
+
+/// Leaves out a leaderboard's error bars, and says which of its columns are no benchmarks.
+fn set_aside(table: &Table, wide: &Wide, kept: &mut [bool], pool: &mut Pool) {
+    let (input, name) = (&table.input, |&at: &usize| &table.header[at]);
+    let mut bars = Vec::new();
+    for (kept, name) in kept.iter_mut().zip(wide.values.iter().map(name)) {
+        if is_error_bar(name) && std::mem::take(kept) {
+            bars.push(name);
+        }
+    }
+    if !bars.is_empty() {
+        pool.warn(format!("{input}: left out the error bars in {}", list(bars, 6)));
+    }
+    if !wide.facts.is_empty() {
+        let names = list(wide.facts.iter().map(name), 12);
+        pool.note(format!("{input}: read {names} as facts about the models, not as benchmarks"));
     }
 }
 

@@ -60,7 +60,8 @@ pub(in crate::report) fn sentences(b: &Comparison) -> Vec<String> {
         percent(flipped),
         percent(significant)
     ));
-    if let Some(a) = b.agreements.iter().find(|a| a.tau == b.lowest_tau()) {
+    let lowest = b.lowest_tau();
+    if let Some(a) = b.agreements.iter().find(|a| a.tau == lowest) {
         let (first, second) = (&b.variants[a.a], &b.variants[a.b]);
         lines.push(format!(
             "Rankings agree least between {first} and {second} (Kendall's tau {:.2}).",

@@ -59,6 +59,10 @@ impl Display for Warning {
                 "the fit had not converged after {}; raise --max-iterations",
                 count(*sweeps, "sweep")
             ),
+            Self::NotTurned(benchmarks) => format!(
+                "the saved fit turned {} round, and these responses were not; unless higher is better in them, the results are wrong until you pass --reverse again",
+                list(benchmarks, 6)
+            ),
             Self::Collapsed { fractions } => format!(
                 "the fit collapsed: its slopes shrank to nothing, so its traits, loadings and verdicts mean nothing. {}",
                 if *fractions {
