@@ -103,9 +103,9 @@ pub(super) fn of_suite(suite: &Suite, origin: &mut Origin) -> Result<Vec<Benchma
         let (low, high) =
             known.iter().fold((f64::MAX, f64::MIN), |(l, h), &x| (l.min(x), h.max(x)));
         let some = |above: f64, to: f64| known.iter().any(|&x| x > above && x <= to);
-        if some(0.0, 1.0) && !some(1.0, 15.0) && some(15.0, 100.0) {
+        if some(0.0, 1.0) && !some(1.0, 5.0) && some(50.0, 100.0) {
             origin.warnings.push(format!(
-                "{} has scores of at most 1, and all its others are above 15; if it mixes fractions with percentages, put them on one scale",
+                "{} has scores of at most 1, and all its others are above 5; if it mixes fractions with percentages, put them on one scale",
                 item.benchmark
             ));
         }

@@ -18,6 +18,8 @@ use crate::error::Result;
 use crate::irt::Fit;
 use crate::observer::Observer;
 
+type Tables = Vec<(&'static str, Table)>;
+
 impl Audit {
     /// The fit behind the audit. It also knows the construct axes and each item's verdict.
     pub fn fit(&self) -> &Fit {
@@ -32,20 +34,27 @@ impl Audit {
     /// The tables that `mirtle audit` writes, by name: `item_report`, `benchmark_report`, `model_scores`,
     /// `constructs`, `findings`, `review`, the reliability tables, and [those of the fit](Fit::tables).
     pub fn tables(&self) -> Vec<(&'static str, Table)> {
-        let mut tables = vec![
-            ("benchmark_report", self.benchmark_report()),
-            ("item_report", self.item_report()),
-            ("model_scores", self.model_scores()),
-            ("constructs", self.constructs()),
+        self.tables_in_turn().flatten().collect()
+    }
+
+    /// A few at a time, since those with a row for each model and benchmark can be large.
+    fn tables_in_turn(&self) -> impl Iterator<Item = Tables> {
+        let makers: [fn(&Self) -> Tables; 8] = [
+            |own| {
+                vec![
+                    ("benchmark_report", own.benchmark_report()),
+                    ("item_report", own.item_report()),
+                ]
+            },
+            |own| vec![("model_scores", own.model_scores()), ("constructs", own.constructs())],
+            |own| reliability::tables(&own.reliability, &own.suite),
+            |own| super::effects::tables(&own.effects, own.suite.models()),
+            |own| own.fit.tables(),
+            |own| diagnostics::tables(&own.analysis, &own.fit),
+            |own| vec![("findings", findings_table(own.worded())), ("review", own.review_table())],
+            |own| own.answer_bias().map(|table| ("answer_bias", table)).into_iter().collect(),
         ];
-        tables.extend(reliability::tables(&self.reliability, &self.suite));
-        tables.extend(super::effects::tables(&self.effects, self.suite.models()));
-        tables.extend(self.fit.tables());
-        tables.extend(diagnostics::tables(&self.analysis, &self.fit));
-        tables.push(("findings", findings_table(self.worded())));
-        tables.push(("review", self.review_table()));
-        tables.extend(self.answer_bias().map(|table| ("answer_bias", table)));
-        tables
+        makers.into_iter().map(move |make| make(self))
     }
 
     /// Writes everything that `mirtle audit` does into a folder, and returns the paths.
@@ -64,7 +73,10 @@ impl Audit {
         observer.step("writing")?;
         let mut output = Output::new(folder, format, &self.fit.origin.sources);
         let (staged, (page, galleries)) = rayon::join(
-            || self.fit.stage(&mut output, &self.tables()),
+            || {
+                self.tables_in_turn().try_for_each(|tables| output.tables(&tables))?;
+                self.fit.stage(&mut output, &[])
+            },
             || {
                 let galleries = figures::of_audit(self);
                 (html::audit_page(self, &galleries, command), galleries)
