@@ -56,7 +56,7 @@ struct Part {
 ///
 /// let rows = (0..60).map(|i| format!("old,q{i},1\nnew,q{i},{}\n", u8::from(i % 4 > 0)));
 /// let table = format!("model,item,score\n{}", rows.collect::<String>());
-/// let suite = Suite::read(&[Input::memory("runs", table.as_bytes())], &Default::default(), &())?;
+/// let suite = Suite::read(&[Input::memory("runs", table.into_bytes())], &Default::default(), &())?;
 ///
 /// let mut options = VersusOptions::default();
 /// options.baseline = "old".into();
