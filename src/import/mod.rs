@@ -41,7 +41,8 @@ pub struct ImportOptions {
 impl ImportOptions {
     fn shape(&self) -> Result<ImportShape> {
         use ImportShape::{Long, PyIrt, Wide};
-        if self.out.is_some() && self.out == self.items_out {
+        let absolute = |path: &Option<PathBuf>| std::path::absolute(path.as_ref()?).ok();
+        if absolute(&self.out).is_some_and(|out| Some(out) == absolute(&self.items_out)) {
             return Err(Error::usage("--out and --items-out are the same file").help("change one"));
         }
         let is_lines = |path: &Path| matches!(&*extension(path), "jsonl" | "jsonlines" | "ndjson");

@@ -19,8 +19,14 @@ pub(super) fn name_models(pool: &mut Pool, options: &ReadOptions) {
     let (mut names, mut files) = (BTreeSet::new(), Vec::new());
     for (stem, tables) in by_stem {
         // Files of one name that answer the same items cannot be parts of one model's run.
-        let apart = !options.settles_duplicates() && overlap(pool, &tables);
-        let folders = apart.then(|| folders(pool, &tables)).flatten();
+        let mut folders = overlap(pool, &tables).then(|| folders(pool, &tables)).flatten();
+        if let Some(merged) = folders.take_if(|_| options.settles_duplicates()) {
+            pool.warn(format!(
+                "{} were read as runs of one model, {stem:?}; if they are different models, leave \
+                 out --duplicates",
+                list(merged, 6)
+            ));
+        }
         for (k, &(model, file)) in tables.iter().enumerate() {
             let name = folders.as_ref().map_or(&stem, |folders| &folders[k]);
             pool.models.list[model as usize].clone_from(name);

@@ -13,8 +13,7 @@ use super::table::layout::Layout;
 use super::table::{Sheet, Table, long, wide};
 use super::{Errors, Input, ReadOptions, anonymous};
 use crate::bulk::{Order, ParMap};
-use crate::data::Item;
-use crate::data::listing;
+use crate::data::{Item, Source, listing};
 use crate::error::{Error, Result};
 use crate::observer::Observer;
 use crate::words::{count, list};
@@ -27,6 +26,7 @@ const EXTENSIONS: &[&str] = &[
 ];
 /// A folder with one of these files holds this program's own output.
 const OUTPUT: [&str; 2] = ["fit.json", "pipeline_scores.csv"];
+const REWRITE: &str = "write it again, or pass --skip-damaged";
 /// Logs are read this many per thread at a time, and then pooled, which frees their text.
 const FILES_PER_THREAD: usize = 4;
 
@@ -159,9 +159,7 @@ impl Gatherer<'_> {
             Err(error) if self.options.skip_damaged => {
                 self.skip(path, true, file.input.reason(&error))
             }
-            Err(error) if file.found => {
-                return Err(error.help("write it again, or pass --skip-damaged"));
-            }
+            Err(error) if file.found => return Err(error.help(REWRITE)),
             Err(error) => return Err(error),
         }
         Ok(())
@@ -178,13 +176,17 @@ impl Gatherer<'_> {
         });
         let (mut table, layout) = match opened {
             Err(error) if file.found => {
+                let damaged = Input::is_damage(&error);
+                if damaged && !options.skip_damaged && names_items(format) {
+                    return Err(error.help(REWRITE));
+                }
                 let reason = match input.stem().as_str() {
                     side @ ("items" | "models" | "predictions") => {
                         format!("not responses; to use it, pass it with --{side}")
                     }
                     _ => input.reason(&error),
                 };
-                self.skip(input.path(), !matches!(format, Format::Json(_)), reason);
+                self.skip(input.path(), damaged || !matches!(format, Format::Json(_)), reason);
                 return Ok(());
             }
             opened => opened?,
@@ -224,6 +226,11 @@ impl Gatherer<'_> {
                 is_loss || !path.canonicalize().is_ok_and(|path| real.contains(&path))
             });
             let names = if is_loss {
+                // They may hold responses, so no output may replace them.
+                let unread =
+                    |path: &PathBuf| Source { path: path.clone(), checksum: String::new() };
+                let files = paths.iter().filter(|path| path.is_file() && !seen.contains(*path));
+                self.pool.origin.sources.extend(files.map(unread));
                 list(paths.iter().map(|path| path.display().to_string()), 20)
             } else {
                 brief(&paths)
@@ -258,6 +265,11 @@ impl Gatherer<'_> {
         }
         Ok(self.pool)
     }
+}
+
+/// Whether a JSON file starts as a table of responses does.
+fn names_items(format: &Format) -> bool {
+    matches!(format, Format::Json(json) if json.keys.iter().any(|key| is_one_of(key, ITEM)))
 }
 
 /// A list of files in which those that share a name are counted.

@@ -1,6 +1,7 @@
 //! Reading tables and logs, as seen through `mirtle import`.
 
 mod agents;
+mod ambiguities;
 mod cases;
 #[path = "../common/mod.rs"]
 mod common;

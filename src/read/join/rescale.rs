@@ -20,6 +20,8 @@ pub(super) struct Rescaler<'a> {
     leaderboard: bool,
     /// For each benchmark, the scores that become 0 and 1.
     ranges: Vec<Option<(f64, f64)>>,
+    /// For each benchmark that has a range, the highest score in the files.
+    highest: Vec<f64>,
     /// For each benchmark, how often each score occurs, in millionths, and the two ends.
     seen: Vec<(BTreeMap<i64, usize>, f64, f64)>,
     /// For each item, whether `--reverse` and `--no-reverse` name it, and whether it was turned.
@@ -50,6 +52,7 @@ impl<'a> Rescaler<'a> {
             options,
             leaderboard,
             seen: vec![(BTreeMap::new(), f64::INFINITY, f64::NEG_INFINITY); ranges.len()],
+            highest: vec![0.0; ranges.len()],
             ranges,
             reversed: catalogue.marked(&options.reverse, "--reverse")?,
             exempt: catalogue.marked(&options.no_reverse, "--no-reverse")?,
@@ -93,7 +96,11 @@ impl<'a> Rescaler<'a> {
     ) -> Result<f64> {
         let benchmark = self.benchmark(item);
         let range = self.ranges[benchmark];
-        let mut score = range.map_or(raw, |(low, high)| (raw - low) / (high - low));
+        let mut score = raw;
+        if let Some((low, high)) = range {
+            self.highest[benchmark] = self.highest[benchmark].max(raw);
+            score = (raw - low) / (high - low);
+        }
         if is_outside(score, -SLACK, 1.0 + SLACK) {
             self.admit(raw, range, place)?;
         } else {
@@ -156,6 +163,7 @@ impl<'a> Rescaler<'a> {
     /// Adds what the user should know of the scores handed out so far.
     pub fn remark(&self, origin: &mut Origin) {
         self.remark_on_turns(origin);
+        self.remark_on_ranges(origin);
         let (mut codes, mut benchmarks) = (BTreeSet::new(), Vec::new());
         for ((counts, ..), name) in self.seen.iter().zip(&self.catalogue.benchmarks.list) {
             let values: Vec<_> =
@@ -179,6 +187,22 @@ impl<'a> Rescaler<'a> {
                 "{problem}; such scores were kept, and a fit will need --family graded or --scale"
             )
         }));
+    }
+
+    /// `85%` is 0.85 before any `--scale` applies.
+    fn remark_on_ranges(&self, origin: &mut Origin) {
+        let shares = (0..self.ranges.len()).filter(|&b| {
+            let is_share = self.highest[b] > 0.0 && self.highest[b] <= 1.0;
+            is_share && self.ranges[b].is_some_and(|(_, high)| high > 1.0)
+        });
+        let names: Vec<_> = shares.map(|b| &self.catalogue.benchmarks.list[b]).collect();
+        if !names.is_empty() {
+            origin.warnings.push(format!(
+                "no score in {} passes 1, though --scale goes higher; if they are fractions, or \
+                 percentages with a % sign, leave out --scale",
+                list(names, 4)
+            ));
+        }
     }
 
     fn remark_on_turns(&self, origin: &mut Origin) {

@@ -1,12 +1,12 @@
 //! What each column of a table is for, going by its header.
 
 use super::headers::{
-    BENCHMARK, COMPLETION, ITEM, LOOSE_ITEM, MODEL, PREDICTION, REPEAT, SCORE, SUBSET, SUCCESSES,
-    TEXT, TRIALS, fold, is_one_of,
+    BENCHMARK, COMPLETION, COUNTABLE, ITEM, LOOSE_ITEM, MODEL, PREDICTION, REPEAT, SCORE, SUBSET,
+    SUCCESSES, TEXT, TRIALS, fold, is_one_of,
 };
 use super::rows::Table;
 use crate::error::Result;
-use crate::read::ColumnNames;
+use crate::read::{ColumnNames, ReadOptions};
 use crate::words::list;
 
 /// Hands out the columns of a table, each at most once.
@@ -66,37 +66,55 @@ pub(in crate::read) struct Roles {
     pub other_scores: Vec<usize>,
     /// The number of trials, where the score is the number of successes.
     pub trials: Option<usize>,
+    /// A column named like the number of trials, beside a score that seems to be 0 or 1.
+    pub spare_trials: Option<usize>,
+    /// Whether the model's column has a header that often means something else.
+    pub loose_model: bool,
     /// Whether rows that repeat an item are several samples of the model.
     pub sampled: bool,
 }
 
 impl Roles {
     /// The roles in a response table, which must have every column that the user named.
-    pub fn of_responses(table: &Table, names: &ColumnNames) -> Result<Self> {
+    pub fn of_responses(table: &Table, options: &ReadOptions) -> Result<Self> {
         let mut picker = Picker::new(table);
-        for (role, name) in stated(names) {
+        for (role, name) in stated(&options.columns) {
             if let Some(name) = name {
                 picker.named(name, &format!("--{role}-column"))?;
             }
         }
-        Ok(Self::of(table, names))
+        for name in &options.ignore_columns {
+            picker.find(name);
+        }
+        Ok(Self::picked(picker, &options.columns))
     }
 
     /// The roles in any table. The user's names apply where the table has such a column.
     pub fn of(table: &Table, names: &ColumnNames) -> Self {
-        let mut picker = Picker::new(table);
+        Self::picked(Picker::new(table), names)
+    }
+
+    fn picked(mut picker: Picker, names: &ColumnNames) -> Self {
+        let table = picker.table;
         let [model, item, score, benchmark, subset, construct, variant, repeat, prediction, text] =
             stated(names).map(|(_, name)| picker.find(name.as_ref()?));
         let item = item.or_else(|| picker.any(ITEM));
-        // The Item Response Warehouse calls the respondent `id`.
         let model = model.or_else(|| picker.any(MODEL));
-        let trials = item.or(model).and_then(|_| picker.any(TRIALS));
-        let successes = trials.filter(|_| score.is_none()).and_then(|_| picker.any(SUCCESSES));
+        let tally = item.or(model).and_then(|_| picker.any(TRIALS));
+        let successes = tally.filter(|_| score.is_none()).and_then(|_| picker.any(SUCCESSES));
         let score = score.or(successes).or_else(|| picker.any(SCORE));
-        let trials = trials.filter(|&n| score.is_some_and(|at| counts(table, at, n)));
-        let model = model.or_else(|| item.and(score).and_then(|_| picker.any(&["id", "subject"])));
+        let trials = tally.filter(|&n| score.is_some_and(|at| counts(table, at, n)));
+        let may_count = |n: usize| {
+            score.is_some_and(|at| is_one_of(&table.header[at], COUNTABLE))
+                && table.preview().any(|row| table.score(row, n).is_some_and(|n| n > 1.0))
+        };
+        // The Item Response Warehouse calls the respondent `id`.
+        let loose = item.and(score).filter(|_| model.is_none());
+        let loose = loose.and_then(|_| picker.any(&["id", "subject"]));
         Self {
-            model,
+            model: model.or(loose),
+            loose_model: loose.is_some(),
+            spare_trials: tally.filter(|&n| trials.is_none() && may_count(n)),
             item: item.or_else(|| picker.any(LOOSE_ITEM)),
             score,
             benchmark: benchmark.or_else(|| picker.any(BENCHMARK)),
@@ -130,7 +148,7 @@ impl Roles {
 fn counts(table: &Table, column: usize, trials: usize) -> bool {
     let pairs =
         || table.preview().filter_map(|row| table.score(row, column).zip(table.score(row, trials)));
-    let counted = is_one_of(&table.header[column], &["correct", "passed", "success", "resolved"])
+    let counted = is_one_of(&table.header[column], COUNTABLE)
         && pairs().any(|(k, _)| k > 1.0)
         && !pairs().any(|(k, n)| k > n || k.fract() > 0.0);
     counted || is_one_of(&table.header[column], SUCCESSES) && !pairs().any(|(k, _)| k.fract() > 0.0)

@@ -34,6 +34,8 @@ pub(super) const SUCCESSES: &[&str] = &[
     "successes", "nsuccesses", "numsuccesses", "nsuccess", "ncorrect", "numcorrect", "npassed",
     "numpassed", "npass", "passes", "nresolved", "solved",
 ];
+/// Scores that are 0 or 1, or else a number of successes.
+pub(super) const COUNTABLE: &[&str] = &["correct", "passed", "success", "resolved"];
 #[rustfmt::skip]
 pub(super) const TRIALS: &[&str] = &[
     "trials", "ntrials", "numtrials", "attempts", "nattempts", "numattempts", "nsamples",

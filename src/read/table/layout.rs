@@ -37,7 +37,7 @@ impl Layout {
         if table.preview().next().is_none() {
             return Err(table.input.error("there is a header but no rows").of_no_rows());
         }
-        let roles = Roles::of_responses(table, &options.columns)?;
+        let roles = Roles::of_responses(table, options)?;
         let missing = |role: &str| {
             (table.input.error(format!("none of {} is the {role}", list(&table.header, 12))))
                 .help(format!("name the column with --{role}-column"))
@@ -53,7 +53,9 @@ impl Layout {
         }
         match (roles.model, roles.item, roles.score) {
             (Some(_), Some(_), Some(_)) => Ok(Self::Long(roles)),
-            (None, Some(_), Some(_)) if is_one_model(table, &roles) => Ok(Self::Long(roles)),
+            (None, Some(_), Some(_)) if is_one_model(table, &roles, options) => {
+                Ok(Self::Long(roles))
+            }
             (Some(_), Some(_), None) if options.regrading && roles.prediction.is_some() => {
                 Ok(Self::Long(roles))
             }
@@ -95,9 +97,13 @@ impl Layout {
 fn totals(table: &Table, roles: &Roles, options: &ReadOptions) -> Result<Option<Roles>> {
     let (Some(model), Some(score)) = (roles.model, roles.score) else { return Ok(None) };
     let name = match (roles.item, roles.benchmark) {
-        (Some(_), Some(_)) if options.leaderboard => {
-            return Err((table.input.error("it has a score for each item, not totals"))
-                .help("leave out --leaderboard"));
+        (Some(item), Some(benchmark)) if options.leaderboard => {
+            // An exported leaderboard names the benchmark in both.
+            if table.preview().any(|row| row.text(item) != row.text(benchmark)) {
+                return Err((table.input.error("it has a score for each item, not totals"))
+                    .help("leave out --leaderboard"));
+            }
+            benchmark
         }
         (Some(item), None) if options.leaderboard => item,
         (None, Some(benchmark)) if !scores(table, benchmark) || repeats_itself(table, model) => {
@@ -159,18 +165,24 @@ fn repeats_itself(table: &Table, column: usize) -> bool {
 
 /// Whether a table with items and a score but no model holds one model's answers, and is neither a
 /// transposed matrix with a total nor a long table whose model column has an unknown name.
-fn is_one_model(table: &Table, roles: &Roles) -> bool {
+fn is_one_model(table: &Table, roles: &Roles, options: &ReadOptions) -> bool {
     let Some((item, score)) = roles.item.zip(roles.score) else { return false };
-    let known: Vec<usize> = roles.about_item().chain(roles.about_run()).chain([score]).collect();
+    let mut known: Vec<usize> =
+        roles.about_item().chain(roles.about_run()).chain([score]).collect();
+    known.extend(options.ignore_columns.iter().filter_map(|name| Picker::new(table).find(name)));
     let others = (0..table.header.len()).filter(|at| !known.contains(at));
     let is_unit = |at: usize| {
-        table.preview().all(|row| table.score(row, at).is_some_and(|s| (0.0..=1.0).contains(&s)))
+        let mut given = table.preview().map(|row| table.score(row, at));
+        given.clone().flatten().any(|s| !s.is_nan())
+            && given.all(|s| s.is_some_and(|s| !score::is_outside(s, 0.0, 1.0)))
     };
     let labelled = roles.sampled
         || roles.variant.is_some()
         || !roles.repeat.is_empty()
         || roles.benchmark.is_some();
-    others.filter(|&at| is_unit(at)).count() < 3 && (labelled || !repeats_itself(table, item))
+    let fewest_models = if options.transpose { 1 } else { 3 };
+    others.filter(|&at| is_unit(at)).count() < fewest_models
+        && (labelled || !repeats_itself(table, item))
 }
 
 impl Wide {

@@ -98,6 +98,9 @@ pub(in crate::read) fn read(
             None => pool.push(entry)?,
         }
     }
+    if let Some(model) = roles.model.filter(|_| roles.loose_model) {
+        check_loose_model(&table, model, first, pool)?;
+    }
     if !totals.is_empty() {
         let (input, rows) = (&table.input, list(&totals, 4));
         pool.warn(format!("{input}: left out a total or an average in row {rows}"));
@@ -112,6 +115,25 @@ pub(in crate::read) fn read(
     }
     if options.reads_percentages() && roles.item != roles.benchmark {
         read_percentages(&table, first, pool);
+    }
+    Ok(())
+}
+
+/// `id` may number the rows and `subject` may be a topic. Models, unlike those, share items.
+fn check_loose_model(table: &Table, column: usize, first: usize, pool: &mut Pool) -> Result<()> {
+    let (input, header, entries) = (&table.input, &table.header[column], &pool.entries[first..]);
+    let mut answerers = FxHashMap::default();
+    let shared = entries.iter().any(|e| *answerers.entry(e.item).or_insert(e.model) != e.model);
+    let remedy = format!("pass --subset-column {header:?} or --ignore-column {header:?}");
+    if !shared && entries.iter().any(|entry| entry.model != entries[0].model) {
+        let problem =
+            format!("{header:?} may not be the model: no two of its values share an item");
+        return Err(input.error(problem).help(format!(
+            "if the file is one model's, {remedy}; otherwise --model-column names the model"
+        )));
+    }
+    if fold(header) == "subject" {
+        pool.note(format!("{input}: {header:?} was read as the model; if it is a topic, {remedy}"));
     }
     Ok(())
 }
@@ -219,6 +241,12 @@ fn other_columns(table: &Table, roles: &Roles, options: &ReadOptions) -> Vec<Con
 fn remark_on_columns(table: &Table, roles: &Roles, options: &ReadOptions, pool: &mut Pool) {
     let input = &table.input;
     let chosen = roles.score.map_or("", |at| &table.header[at]);
+    if let Some(trials) = roles.spare_trials.map(|at| &table.header[at]) {
+        pool.warn(format!(
+            "{input}: {chosen:?} was read as a score, not as a count out of {trials:?}; if it is a \
+             count, head it \"successes\", and if not, pass --ignore-column {trials:?}"
+        ));
+    }
     if options.columns.score.is_none()
         && roles.score.is_some()
         && fold(chosen) != "score"

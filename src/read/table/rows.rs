@@ -62,7 +62,7 @@ impl Row {
         let repeats =
             (1..cells.len()).any(|at| !cells[at].is_empty() && cells[..at].contains(&cells[at]));
         let is_fraction = |cell: &&str| score::parse(cell).is_some_and(|s| s > 0.0 && s < 1.0);
-        (repeats || cells.len() > 1 && is_score(&self.text(0)) && cells.iter().any(is_fraction))
+        (repeats || cells.len() > 1 && cells.iter().any(is_fraction))
             && cells.iter().all(is_score)
             && !self.text(0).is_empty()
             && !self.names_a_key()

@@ -199,10 +199,10 @@ fn without_totals(
     let by_name = |names: &[&str]| names.iter().map(|n| !is_one_of(n, SUMMARIES)).collect();
     let (mut kept_rows, mut kept_columns): (Vec<bool>, Vec<bool>) =
         (by_name(&rows), by_name(columns));
+    let score = |r: usize, c: usize| cells.grid.get(r * cells.strides.0 + c * cells.strides.1);
     if cells.grid.binary().is_none() {
-        let at = |r: usize, c: usize| cells.grid.get(r * cells.strides.0 + c * cells.strides.1);
-        drop_summaries(&mut kept_columns, &kept_rows, |c, r| at(r, c));
-        drop_summaries(&mut kept_rows, &kept_columns, at);
+        drop_summaries(&mut kept_columns, &kept_rows, |c, r| score(r, c));
+        drop_summaries(&mut kept_rows, &kept_columns, score);
     }
     for (kind, names, kept) in [("row", &rows[..], &kept_rows), ("column", columns, &kept_columns)]
     {
@@ -213,7 +213,6 @@ fn without_totals(
             ));
         }
     }
-    let score = |r: usize, c: usize| cells.grid.get(r * cells.strides.0 + c * cells.strides.1);
     for (r, name) in rows.iter().enumerate() {
         kept_rows[r] &= !name.is_empty() || (0..columns.len()).any(|c| !score(r, c).is_nan());
     }

@@ -6,6 +6,7 @@ use crate::read::file::{Exceeded, Input, Limits};
 use crate::read::pool::Names;
 use crate::read::table::headers::{ITEM, MODEL, is_one_of};
 use crate::read::table::rows::{Row, Rows, Table};
+use crate::words::list;
 
 pub(in crate::read) fn open(input: &Input, json: &Opening, limits: &Limits) -> Result<Table> {
     let (array, streamed) = (json.array, !json.array || json.records);
@@ -83,12 +84,11 @@ fn of_document(root: Json, input: &Input, limits: &Limits) -> Result<Table> {
         let (header, rows) = split(&object);
         return Ok(table(header, rows));
     }
-    let wrapped = object
-        .0
-        .iter()
-        .map(|member| member.1)
-        .find(|value| value.first().is_object() && value.is_array());
-    if let Some(elements) = wrapped.or(root.is_array().then_some(root)).map(Json::array) {
+    let wrapped = Wrapped::of(&object);
+    if wrapped.is_some() || root.is_array() {
+        let arrays = wrapped.as_ref().map_or(vec![("", root)], |wrapped| wrapped.arrays.clone());
+        let named = |&(name, array)| Json::array(array).into_iter().map(move |one| (name, one));
+        let (names, elements): (Vec<&str>, Vec<Json>) = arrays.iter().flat_map(named).unzip();
         if elements.iter().all(|element| element.is_array()) {
             return Table::under_titles(
                 input,
@@ -104,8 +104,30 @@ fn of_document(root: Json, input: &Input, limits: &Limits) -> Result<Table> {
         }
         let objects: Vec<Object> = elements.into_iter().map(Json::object).collect();
         let keys = within_limit(&objects)?;
-        let rows = (1..).zip(&objects).map(|(line, object)| row_of(object, &keys, line)).collect();
-        return Ok(table(keys.list, rows));
+        let mut rows: Vec<Row> =
+            (1..).zip(&objects).map(|(line, object)| row_of(object, &keys, line)).collect();
+        let (mut header, mut notes) = (keys.list, Vec::new());
+        let has = |names| header.iter().any(|key| is_one_of(key, names));
+        if !has(MODEL) && has(ITEM) && wrapped.is_some() {
+            let stated = object.0.iter().find(|m| is_one_of(&m.0, MODEL) && m.1.is_string());
+            let stated = stated.map(|member| member.1.text());
+            if stated.is_some() || arrays.len() > 1 {
+                header.push("model".into());
+                for (row, name) in rows.iter_mut().zip(names) {
+                    row.cells.push_field(stated.as_deref().unwrap_or(name));
+                }
+                notes.extend(stated.is_none().then(|| {
+                    format!("{input}: the outer keys, such as {:?}, are models", arrays[0].0)
+                }));
+            }
+        }
+        if let Some(Wrapped { others, .. }) = wrapped.filter(|wrapped| !wrapped.others.is_empty()) {
+            let (others, first) = (list(others, 4), arrays[0].0);
+            notes.push(format!("{input}: left out {others}, which is not shaped like {first}"));
+        }
+        let mut table = table(header, rows);
+        table.notes = notes;
+        return Ok(table);
     }
     if !object.0.iter().all(|member| member.1.is_object() || member.1.is_array()) {
         let mut keys = Names::default();
@@ -123,6 +145,31 @@ fn of_document(root: Json, input: &Input, limits: &Limits) -> Result<Table> {
         table.notes.push(format!("{input}: the outer keys, such as {first:?}, are rows, and so models unless --transpose is given"));
     }
     Ok(table)
+}
+
+/// The members of an object that are arrays of records.
+struct Wrapped<'a> {
+    /// The first, and those whose records have all the keys that its records have.
+    arrays: Vec<(&'a str, Json<'a>)>,
+    others: Vec<&'a str>,
+}
+
+impl<'a> Wrapped<'a> {
+    fn of(object: &'a Object) -> Option<Self> {
+        let arrays = object.0.iter().filter(|member| member.1.is_array());
+        let firsts = arrays.map(|(name, array)| (name.as_str(), *array, array.first().object()));
+        let all: Vec<_> = firsts.filter(|(.., record)| !record.0.is_empty()).collect();
+        let first = &all.first()?.2;
+        let mut wrapped = Self { arrays: Vec::new(), others: Vec::new() };
+        for (name, array, record) in &all {
+            if first.keys().all(|key| record.keys().any(|own| own == key)) {
+                wrapped.arrays.push((name, *array));
+            } else {
+                wrapped.others.push(name);
+            }
+        }
+        Some(wrapped)
+    }
 }
 
 fn lists(elements: &[Json]) -> Vec<Row> {
