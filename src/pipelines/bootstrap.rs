@@ -17,6 +17,8 @@ pub(super) const TAIL: usize = REPLICATES / 40;
 const BLOCKS: usize = 2048;
 /// With fewer answers than this, a bootstrap interval is too narrow to believe.
 const FEWEST_ANSWERS: usize = 5;
+/// A lead of fewer right answers than this passes no sign test at 5%, though the bootstrap may pass it.
+const LEAST_LEAD: f64 = 6.0;
 
 /// Resampled scores.
 #[derive(Clone, Debug)]
@@ -25,6 +27,8 @@ pub(super) struct Replicates {
     models: Vec<DMatrix<f32>>,
     /// Whether each model has enough answers under every variant.
     pub enough: Vec<bool>,
+    /// A difference of scores must pass this to be beyond noise. It is 0 unless scores are 0 or 1.
+    pub least_lead: f64,
 }
 
 impl Replicates {
@@ -51,7 +55,11 @@ impl Replicates {
         };
         let all: Vec<_> = (0..grid.models.len()).par_map(one).collect::<Result<_>>()?;
         let (models, enough) = all.into_iter().unzip();
-        Ok(Self { models, enough })
+        let lines = |v| (0..grid.models.len()).flat_map(move |m| grid.line(v, m));
+        let mut cells = (0..grid.variants.len()).flat_map(lines);
+        let binary = cells.all(|&x| x == 0.0 || x == 1.0 || x.is_nan());
+        let least_lead = if binary { (LEAST_LEAD - 0.5) / order.len() as f64 } else { 0.0 };
+        Ok(Self { models, enough, least_lead })
     }
 
     /// A model's resampled scores under one variant.

@@ -100,7 +100,7 @@ pub(super) fn analyse(
         items: grid.items.len(),
         ranks: scores.iter().map(|scores| ranks(scores)).collect(),
         agreements: movement::agreements(&scores),
-        leaderboard: leaderboard(&averages, &replicates, &choice),
+        leaderboard: leaderboard(&averages, &scores, &replicates, &choice),
         pairs: Pairs::new(&scores, replicates, choice, observer)?,
         separation: Separation::default(),
         components: Components::new(grid),

@@ -19,7 +19,10 @@ const NAMES: [(&str, usize); 7] = [
 
 /// The components of a crossed random-effects design, by set of facets.
 #[derive(Clone, Debug)]
-pub(crate) struct Components([f64; 8]);
+pub(crate) struct Components {
+    variances: [f64; 8],
+    items: usize,
+}
 
 impl Components {
     /// Two scores that share exactly the facets S have an expected product of mean^2 plus the
@@ -46,12 +49,12 @@ impl Components {
                 components[set] -= components[set ^ facet];
             }
         }
-        Self(components)
+        Self { variances: components, items: grid.items.len() }
     }
 
     /// An estimate below zero means a component too small to see.
     fn variance(&self, set: usize) -> f64 {
-        if self.0[set] < 0.0 { 0.0 } else { self.0[set] }
+        if self.variances[set] < 0.0 { 0.0 } else { self.variances[set] }
     }
 
     /// Each component's name, variance and share of the total.
@@ -61,10 +64,13 @@ impl Components {
     }
 
     /// The pipeline's share of the variance of benchmark scores, in which items have averaged out:
-    /// (variant + model x variant) / (model + variant + model x variant).
+    /// (variant + model x variant) / (model + variant + model x variant). NaN when that whole is less
+    /// than the noise of one score, since any sliver of it would then be all of it.
     pub fn pipeline_share(&self) -> f64 {
         let pipeline = self.variance(VARIANT) + self.variance(MODEL | VARIANT);
-        pipeline / (pipeline + self.variance(MODEL))
+        let whole = pipeline + self.variance(MODEL);
+        let noise = self.variance(MODEL | ITEM | VARIANT) / self.items as f64;
+        if whole > noise { pipeline / whole } else { f64::NAN }
     }
 }
 

@@ -152,8 +152,13 @@ fn lost(ahead: &[f32], behind: &[f32]) -> usize {
 }
 
 /// Whether the interval of the averaged difference of a model and a lower one excludes zero.
-pub(super) fn is_separated(ahead: usize, behind: usize, replicates: &Replicates) -> bool {
-    replicates.enough[ahead]
+pub(super) fn is_separated(
+    (ahead, behind): (usize, usize),
+    scores: &[Vec<f64>],
+    replicates: &Replicates,
+) -> bool {
+    scores.iter().any(|under| under[ahead] - under[behind] > replicates.least_lead)
+        && replicates.enough[ahead]
         && replicates.enough[behind]
         && lost(replicates.averaged(ahead), replicates.averaged(behind)) < bootstrap::TAIL
 }
@@ -165,6 +170,7 @@ fn verdict(a: usize, b: usize, scores: &[Vec<f64>], replicates: &Replicates) -> 
     let doubt = |(v, under): (usize, &Vec<f64>)| {
         let (ahead, behind) = if under[a] > under[b] { (a, b) } else { (b, a) };
         let lost = lost(replicates.under(v, ahead), replicates.under(v, behind));
+        let enough = enough && under[ahead] - under[behind] > replicates.least_lead;
         (under[a] - under[b], if enough { lost as f64 / REPLICATES as f64 } else { 1.0 })
     };
     let doubts: Vec<(f64, f64)> = scores.iter().enumerate().map(doubt).collect();

@@ -186,7 +186,10 @@ fn streamed_pairs_agree_with_their_totals_and_with_the_neighbours() {
     let all = pairs(&run);
     assert_eq!((all.len(), run.pairs.compared), (210 * 209 / 2, 210 * 209 / 2));
     assert_eq!(all.iter().filter(|pair| pair.status == Status::Flipped).count(), run.pairs.flipped);
-    let tied = all.iter().filter(|pair| pair.low <= 1e-6 && pair.high >= -1e-6).count();
+    let lead = |pair: &Pair| if pair.difference > 0.0 { pair.most.1 } else { -pair.least.1 };
+    let noise = |pair: &Pair| pair.low <= 1e-6 && pair.high >= -1e-6;
+    // Of 30 answers, a lead of five or fewer is a tie whatever its interval.
+    let tied = all.iter().filter(|pair| noise(pair) || lead(pair) < 5.5 / 30.0).count();
     assert_eq!(2 * tied, run.leaderboard.iter().map(|standing| standing.ties).sum::<usize>());
 
     let plan = Plan { neighbours: Some(3), ..Plan::default() };

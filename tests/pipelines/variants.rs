@@ -119,3 +119,31 @@ fn nothing_to_compare_is_an_error_with_a_remedy() {
     }
     assert!(!sandbox.path("mirtle-pipelines").exists());
 }
+
+#[test]
+fn a_lead_is_beyond_noise_only_where_the_sign_test_agrees() {
+    // The two-sided sign test gives 0.0625 for five changed answers, and 0.031 for six.
+    for (lead, status, tied_with) in [(5, "tied", "b"), (6, "robust", "")] {
+        let sandbox = Sandbox::new();
+        let lines = |m: usize, i: usize| {
+            ["x", "y"].map(|v| format!("{v},{}", u8::from(i < 50 - m * lead))).to_vec()
+        };
+        sandbox.write("r.csv", long("variant,score", &["a", "b"], lines));
+        sandbox.ok(&["pipelines", "r.csv"]);
+        row(&table(&sandbox, "pairs"), &[("status", status)]);
+        row(&table(&sandbox, "leaderboard"), &[("model", "a"), ("tied_with", tied_with)]);
+    }
+}
+
+#[test]
+fn noise_alone_is_not_laid_to_the_pipeline() {
+    let sandbox = Sandbox::new();
+    // Unrelated patterns, with means that differ by two answers in a hundred.
+    let lines = |m: usize, i: usize| {
+        let right = |v: usize| (i * [1, 7, 13, 29][2 * m + v]) % 100 < 60 + 2 * ((m + v) % 2);
+        (0..2).map(|v| format!("v{v},{}", u8::from(right(v)))).collect()
+    };
+    sandbox.write("r.csv", long("variant,score", &["a", "b"], lines));
+    assert!(!sandbox.ok(&["pipelines", "r.csv"]).stdout.contains("accounts for"));
+    assert_eq!(table(&sandbox, "benchmarks")[0].text("pipeline_share"), "");
+}
