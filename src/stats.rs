@@ -4,6 +4,9 @@ use crate::bulk::Order;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
+/// The normal quantile of a 90% interval, and of a one-sided 95% bound.
+pub(crate) const Z90: f64 = 1.644_853_627;
+
 /// The logistic function, 1 / (1 + exp(-x)).
 pub(crate) fn logistic(x: f64) -> f64 {
     1.0 / (1.0 + (-x).exp())

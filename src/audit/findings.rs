@@ -3,7 +3,7 @@
 use super::Audit;
 use super::blocks::{Cause, Split};
 use super::constructs::{BenchmarkResult, BenchmarkWhy, Judgement};
-use super::rules::{FEWEST_MODELS, SETTLING_ERROR, SUSPECT_KEY};
+use super::rules::{FAR_MORE_MODELS, FEWEST_MODELS, SETTLING_ERROR, SUSPECT_KEY};
 use crate::bulk::Order;
 use crate::data::{BenchmarkVerdict, ItemVerdict, Suite};
 use crate::irt::Fit;
@@ -173,7 +173,7 @@ fn small_panel(judgement: &Judgement) -> Option<Finding> {
         (worth * (quantile(&errors, 0.5) / SETTLING_ERROR).powi(2)).max(SMALL_PANEL as f64);
     let finding =
         Finding::SmallPanel { undetermined, needed: (needed / 10.0).ceil() as usize * 10 };
-    (undetermined > 0.5 && needed > 1.5 * worth).then_some(finding)
+    (undetermined > 0.5 && needed > FAR_MORE_MODELS * worth).then_some(finding)
 }
 
 /// The benchmarks or subsets that measure something else, and the other mixed benchmarks that no

@@ -12,7 +12,8 @@ const STRONGEST: f64 = 50.0;
 pub(crate) struct KeySuspicion {
     /// From 0 to 1; higher is more likely mis-keyed. A ranking, not a probability.
     pub score: f64,
-    /// The same for a typical item of its subset.
+    /// The share of the votes that miss it, and that miss a typical item of its subset.
+    pub missed: f64,
     pub usual: f64,
     /// The answer marked wrong that outvotes the key, if at least two models gave it.
     pub likely_answer: Option<String>,
@@ -38,6 +39,7 @@ pub(crate) fn suspicion(suite: &Suite, fit: &Fit) -> Vec<KeySuspicion> {
                 let score = (tally.against + missed / cast) / (tally.cast + 1.0);
                 out[item] = KeySuspicion {
                     score,
+                    missed: if tally.cast > 0.0 { tally.missed / tally.cast } else { score },
                     usual: missed / cast,
                     likely_answer: tally.likely_answer,
                 };
@@ -67,8 +69,7 @@ struct Voters<'a> {
 impl<'a> Voters<'a> {
     fn new(suite: &'a Suite, fit: &Fit, subsets: &[Group]) -> Self {
         let items = || subsets.iter().flat_map(|subset| subset.items.iter().copied());
-        let ranges = items().map(|i| fit.parameters.shapes[i].range());
-        let scale = ranges.fold((f64::MAX, f64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let scale = fit.parameters.range(items());
         let mut voters = Self { suite, scale, votes: Vec::new() };
         let odds = |(n, mean): (usize, f64)| {
             let missed = n as f64 * voters.miss(mean);

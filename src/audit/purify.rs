@@ -117,8 +117,7 @@ impl Standings {
         if doubt.is_some_and(Doubt::withholds) {
             purified = none();
         }
-        let ranges = group.items.iter().map(|&i| space.fit.parameters.shapes[i].range());
-        let scale = ranges.fold((f64::MAX, f64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let scale = space.fit.parameters.range(group.items.iter().copied());
         let balanced = balanced_scores(suite, &group.items, &splits)
             .map(|scores| ranked(raw.iter().map(|own| own.answers).zip(scores).collect()));
         Self {

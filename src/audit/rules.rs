@@ -12,6 +12,8 @@ pub(crate) const FEWEST_MODELS: f64 = 8.0;
 pub(super) const RESAMPLES: usize = 192;
 /// The standard error of an item's correlation at which most items can be settled.
 pub(super) const SETTLING_ERROR: f64 = 0.1;
+/// A panel is called small when most items are unsettled and it would take this many times its models.
+pub(super) const FAR_MORE_MODELS: f64 = 1.5;
 
 // Axes.
 
@@ -101,6 +103,8 @@ pub(super) const OUTSIDE_MARGIN: f64 = 0.15;
 pub(super) const NEAR_THE_WHOLE: f64 = 0.2;
 /// With nothing outside to ask, a block is the odd one when the rest outnumbers it two to one.
 pub(super) const MINORITY: f64 = 1.0 / 3.0;
+/// A block explains the flags when they are this many times as common there as in the other.
+pub(super) const HOLDS_THE_FLAGS: f64 = 3.0;
 /// A word, form or value describes a block when it is this much more common there.
 pub(super) const TELLING: f64 = 0.3;
 

@@ -1,6 +1,7 @@
 //! The level at which each item's flag is explained, so that one fact is not said a thousand times.
 
 use super::constructs::{BenchmarkWhy, ItemWhy, Judgement};
+use super::rules::HOLDS_THE_FLAGS;
 use crate::data::Suite;
 
 /// An index into [`Judgement::benchmarks`], or into [`Judgement::splits`] and that split's blocks.
@@ -31,7 +32,7 @@ pub(super) fn place(suite: &Suite, judgement: &Judgement) -> Vec<Placing> {
         });
         for (side, block) in split.blocks.iter().enumerate() {
             let explains = split.off == Some(side)
-                || (split.equals().is_empty() && shares[side] > 3.0 * shares[1 - side]);
+                || (split.equals().is_empty() && shares[side] > HOLDS_THE_FLAGS * shares[1 - side]);
             for &i in &block.items {
                 placings[i].block = Some((s, side));
                 placings[i].scope =

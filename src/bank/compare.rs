@@ -119,13 +119,13 @@ pub fn compare(before: &Fit, after: &Fit, options: &CompareOptions) -> Result<Co
         sources: fits.iter().flat_map(|fit| fit.origin.sources.clone()).collect(),
         warnings,
     };
-    comparison.flag(fdr);
+    comparison.flag();
     Ok(comparison)
 }
 
 impl Comparison {
     /// Marks the drifted items, with Benjamini and Hochberg's (1995) control of false discoveries.
-    fn flag(&mut self, fdr: f64) {
+    fn flag(&mut self) {
         let p: Vec<f64> = self
             .items
             .iter()
@@ -136,11 +136,10 @@ impl Comparison {
             change.status = match change.drift {
                 None => continue,
                 Some(drift) if drift.p_value.is_nan() => Status::Untested,
-                Some(d) if q <= fdr && d.distance >= LEAST_DRIFT => Status::Drifted,
+                Some(d) if q <= self.fdr && d.distance >= LEAST_DRIFT => Status::Drifted,
                 Some(_) => Status::Stable,
             };
         }
-        self.fdr = fdr;
     }
 }
 

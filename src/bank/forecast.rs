@@ -5,9 +5,8 @@ use super::belief::{Belief, Total};
 use super::matching::scales;
 use super::profiles::Profiles;
 use crate::irt::{Fit, Gaussians};
+use crate::stats::Z90;
 
-/// The normal quantile of a 90% interval.
-pub(super) const Z90: f64 = 1.644_853_627;
 /// The answers it takes to outweigh the assumption that a model is as noisy as the panel.
 const NOISE_PRIOR: f64 = 10.0;
 

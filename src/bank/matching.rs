@@ -7,22 +7,16 @@ use crate::irt::Fit;
 use crate::irt::matching::{not_turned, positions};
 use crate::words::list;
 
-/// The lowest and the highest score that these items of a fit can have.
-pub(super) fn span(fit: &Fit, items: impl IntoIterator<Item = usize>) -> (f64, f64) {
-    let ranges = items.into_iter().map(|item| fit.parameters.shapes[item].range());
-    ranges.fold((f64::MAX, f64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)))
-}
-
-/// The same for all of its items.
+/// The lowest and the highest score that the items of a fit can have.
 pub(crate) fn scale(fit: &Fit) -> (f64, f64) {
-    span(fit, 0..fit.items.len())
+    fit.parameters.range(0..fit.items.len())
 }
 
 /// The same for each item's benchmark. One item may never have been given the benchmark's highest rating.
 pub(crate) fn scales(fit: &Fit) -> Vec<(f64, f64)> {
     let mut scales = vec![(0.0, 1.0); fit.items.len()];
     for benchmark in fit.items.benchmarks() {
-        let own = span(fit, benchmark.items.iter().copied());
+        let own = fit.parameters.range(benchmark.items.iter().copied());
         benchmark.items.iter().for_each(|&item| scales[item] = own);
     }
     scales

@@ -15,6 +15,8 @@ pub struct ShortForm {
     /// Its origin holds the short form's notes and warnings too.
     pub(crate) fit: Fit,
     pub(crate) options: ShortenOptions,
+    /// The names of the traits that it was chosen to measure.
+    pub(crate) targets: Vec<String>,
     /// In the order chosen.
     pub(crate) items: Vec<usize>,
     /// The text of each of them.
@@ -48,7 +50,8 @@ pub fn shorten(
     options.check(suite)?;
     // The audit lets `score` report constructs, whether or not the choice needs it.
     let audited = options.clean || !suite.items.constructs().is_empty();
-    let Form { mut fit, items, quotas, .. } = Form::new(suite, options, audited, observer)?;
+    let Form { mut fit, items, quotas, targets, .. } =
+        Form::new(suite, options, audited, observer)?;
     let trial = trial::run(suite, &fit, options, observer)?;
     if options.clean {
         let left_out: usize = quotas.iter().map(|q| q.items.len() - q.eligible.len()).sum();
@@ -69,5 +72,6 @@ pub fn shorten(
         fit.origin.warnings.push(Remark::NotInHarness(unlisted).to_string());
     }
     let texts = items.iter().map(|&item| suite.items.list[item].text.clone()).collect();
-    Ok(ShortForm { fit, options: options.clone(), items, texts, trial })
+    let targets = targets.into_iter().map(|target| target.name).collect();
+    Ok(ShortForm { fit, options: options.clone(), targets, items, texts, trial })
 }

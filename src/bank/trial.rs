@@ -217,7 +217,7 @@ impl<'a> Test<'a> {
         let outcome = |Construct { weights, .. }: &Construct, k: usize| {
             let along = |traits: &Gaussians| dot(weights, traits.mean(k));
             let (truth, estimate) = (along(&full), along(&short));
-            let reach = super::forecast::Z90 * short.variance_along(k, weights).sqrt();
+            let reach = crate::stats::Z90 * short.variance_along(k, weights).sqrt();
             let misses: Vec<f64> =
                 random.iter().map(|traits| (along(traits) - truth).abs()).collect();
             let covered = (estimate - truth).abs() <= reach;

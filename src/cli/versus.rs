@@ -56,11 +56,13 @@ impl Args {
             "" => format!("{} is {} overall", d.model, d.status.name()),
             benchmark => format!("{} is {} on {benchmark}", d.model, d.status.name()),
         });
-        let silent = result
-            .differences
-            .iter()
-            .filter(|d| d.benchmark.is_empty() && d.n == 0 && trips("worse"));
-        let silent = silent.map(|d| format!("{} has no answer to compare", d.model));
+        let silent = result.differences.iter().filter(|d| {
+            d.n == 0 && (d.benchmark.is_empty() || d.baseline_only > 0) && trips("worse")
+        });
+        let silent = silent.map(|d| match d.benchmark.as_str() {
+            "" => format!("{} has no answer to compare", d.model),
+            benchmark => format!("{} has no answer to compare on {benchmark}", d.model),
+        });
         Ok(super::gate::status(&failed.chain(silent).collect::<Vec<_>>(), console))
     }
 }

@@ -68,6 +68,12 @@ impl Parameters {
         self.items.mean(item)[self.dims()]
     }
 
+    /// The lowest and the highest score that these items can have.
+    pub fn range(&self, items: impl IntoIterator<Item = usize>) -> (f64, f64) {
+        let ranges = items.into_iter().map(|item| self.shapes[item].range());
+        ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0))
+    }
+
     /// slopes . traits + intercept.
     pub fn logit(&self, item: usize, traits: &[f64]) -> f64 {
         dot(self.slopes(item), traits) + self.intercept(item)

@@ -41,6 +41,12 @@ impl Benchmark {
         self.link.back(self.centre + self.sd * value)
     }
 
+    /// Whether `scores` look like fractions, where the fit's were percentages well above them.
+    pub(super) fn takes_for_percentages(&self, scores: impl Iterator<Item = f64>) -> bool {
+        let highest = scores.fold(0.0, f64::max);
+        self.link.share(1.0).is_some() && highest > 0.0 && highest <= 1.0 && self.score(0.0) > 10.0
+    }
+
     fn holds(&self, score: f64) -> bool {
         let Link::Logit { floor, span, .. } = self.link else { return true };
         score.is_nan() || (-1e-6..=1.0 + 1e-6).contains(&((score - floor) / span))
@@ -119,10 +125,12 @@ pub(super) fn of_suite(suite: &Suite, origin: &mut Origin) -> Result<Vec<Benchma
         let (centre, sd) = (mean(&linked), variance(&linked).sqrt());
         benchmarks.push(Benchmark { name, construct, position, link, centre, sd });
     }
-    if benchmarks.len() < 2 || suite.models.len() < FEWEST_MODELS {
+    let means = suite.matrix.model_means(0..suite.items.len());
+    let models = means.iter().filter(|&&(scores, _)| scores > 0).count();
+    if benchmarks.len() < 2 || models < FEWEST_MODELS {
         return Err(Error::fit(format!(
             "a leaderboard needs {FEWEST_MODELS} models and 2 benchmarks on which they differ, and this has {} and {}",
-            suite.models.len(),
+            models,
             benchmarks.len()
         ))
         .help("add models or benchmarks, or --transpose if the rows are benchmarks; `mirtle versus` compares a few models item by item"));

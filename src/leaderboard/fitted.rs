@@ -6,9 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::benchmarks::Benchmark;
 use super::factors::{Factors, Observed, Traits};
 use crate::expectation::Column;
-
-/// The normal quantile of a 90% interval.
-pub(super) const Z90: f64 = 1.644_853_627;
+use crate::stats::Z90;
 
 /// All that is needed to predict scores and to place new models. It is saved as it stands.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -4,11 +4,11 @@ use nalgebra::DMatrix;
 
 use super::benchmarks::Benchmark;
 use super::factors::{Factors, Observed};
-use super::fitted::{Z90, standardised};
+use super::fitted::standardised;
 use crate::bulk::ParMap;
 use crate::error::Result;
 use crate::observer::Observer;
-use crate::stats::{mean, mix, name_key, quantile, variance};
+use crate::stats::{Z90, mean, mix, name_key, quantile, variance};
 
 /// The held-out scores that weigh as much as the normal distribution, in setting the width.
 const PRIOR_SCORES: f64 = 40.0;

@@ -238,6 +238,15 @@ impl Leaderboard {
             let (number, names) = (count(unknown.len(), "benchmark"), list(&unknown, 5));
             origin.warnings.push(format!("left out {number} unknown to the fit: {names}"));
         }
+        let columns = fit.benchmarks.iter().zip(scores.column_iter());
+        let small = columns.filter(|(b, own)| b.takes_for_percentages(own.iter().copied()));
+        let small: Vec<&String> = small.map(|(b, _)| &b.name).collect();
+        if !small.is_empty() {
+            origin.warnings.push(format!(
+                "no score on {} passes 1, where the fit has percentages; if they are fractions, multiply them by 100",
+                list(small, 5)
+            ));
+        }
         let (rows, panel) = (fit.place(suite.models.names.clone(), scores), fit.models.len());
         origin.warnings.extend(unscored(&rows));
         let columns = fit.columns(&[&fit.panel(), &rows]);

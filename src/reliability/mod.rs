@@ -139,8 +139,7 @@ impl Inputs<'_> {
 
     /// The scale that holds every possible score of `items`.
     fn scale(&self, items: impl IntoIterator<Item = usize>) -> Scale {
-        let ranges = items.into_iter().map(|i| self.fit.parameters.shapes[i].range());
-        let (floor, top) = ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0));
+        let (floor, top) = self.fit.parameters.range(items);
         Scale { floor, span: if top > floor { top - floor } else { 1.0 } }
     }
 }

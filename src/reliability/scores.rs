@@ -35,7 +35,8 @@ pub(crate) struct ModelScore {
     pub score: f64,
     pub low: f64,
     pub high: f64,
-    /// The score, less the advantage of having answered only the easier items.
+    /// The score, less the advantage of having answered only the easier items. It is one that
+    /// answering the rest could give.
     pub adjusted: f64,
     /// The standard error of its distance from other models on the same items.
     paired_se: f64,
@@ -157,8 +158,10 @@ impl Scores {
             mean(&errors.map(|(s, by)| by.paired * residual / s.n as f64).collect::<Vec<_>>());
         let between = variance(&present.iter().map(|s| s.effect).collect::<Vec<_>>());
         let alpha = if between > 1e-18 { 1.0 - error / between } else { f64::NAN };
-        let centre = mean(&item_means);
-        let score = |((s, runs), by)| model_score(s, runs, by, scale, centre, present.len());
+        let (centre, asked) = (mean(&item_means), item_means.len());
+        let score = |((s, runs), by)| {
+            model_score(s, runs, by, scale, adjusted(s, scale, centre, asked), present.len())
+        };
         let mut models: Vec<ModelScore> =
             sums.iter().zip(runs).zip(inflations).map(score).collect();
         let varied = items.iter().filter(|&&i| !inputs.suite.matrix.is_constant(i)).count();
@@ -184,12 +187,22 @@ impl Scores {
     }
 }
 
+/// The additive fit's score on all `items`, whose mean is `centre`. That fit knows no ceiling, so it is
+/// kept between the scores of failing and of passing every item that the model did not answer.
+fn adjusted(s: &Sums, scale: Scale, centre: f64, items: usize) -> f64 {
+    if s.n == 0 {
+        return f64::NAN;
+    }
+    let finished = |rest: f64| (s.score + (items - s.n) as f64 * scale.raw(rest)) / items as f64;
+    (centre + s.effect).max(finished(0.0)).min(finished(1.0))
+}
+
 fn model_score(
     s: &Sums,
     runs: &Runs,
     by: Inflation,
     scale: Scale,
-    centre: f64,
+    adjusted: f64,
     models: usize,
 ) -> ModelScore {
     let n = s.n as f64;
@@ -205,7 +218,7 @@ fn model_score(
         score,
         low: scale.raw(low),
         high: scale.raw(high),
-        adjusted: if s.n > 0 { centre + s.effect } else { f64::NAN },
+        adjusted,
         paired_se: (by.paired * (squares.min(residual) + 0.25 * scale.span.powi(2))).sqrt() / n,
         tier: None,
         run_sd: (between_runs / n).sqrt(),

@@ -218,6 +218,21 @@ fn answering_only_easy_items_is_named() {
 }
 
 #[test]
+fn an_adjusted_score_is_one_that_answering_the_rest_could_give() {
+    // The first model passes all of the hard half, and the second fails all of the easy half.
+    let score = |m: usize, i: usize| match (m, i < 20) {
+        (0, true) | (1, false) => f64::NAN,
+        (0, false) => 1.0,
+        (1, true) => 0.0,
+        (_, easy) => f64::from((m + i).is_multiple_of(5) != easy),
+    };
+    let reliability = assessed(&tiny(12, 40, Shape::Logistic, score));
+    let models = &reliability.benchmarks[0].scores.models;
+    assert_eq!([models[0].adjusted, models[1].adjusted], [1.0, 0.0]);
+    assert!(models[2..].iter().all(|model| model.adjusted == model.score));
+}
+
+#[test]
 fn equal_models_make_one_tier_and_unequal_ones_several() {
     let tiers = |plant: fn(usize, usize, f64) -> f64| {
         assessed(&simulate(90, 400, 5, plant)).benchmarks[0].scores.tiers

@@ -126,7 +126,10 @@ pub(super) fn overview(effects: &Effects) -> Vec<[String; 3]> {
         main.order_by(|a, b| b.alone.total_cmp(&a.alone));
         let named = main.iter().take(3).map(|effect| {
             let name = &effects.covariates.list[effect.column].name;
-            format!("{name} {} ({})", percent(effect.alone), percent(effect.beyond_others))
+            let scored = explained.subject.scores.iter().filter(|score| !score.is_nan()).count();
+            let among = (effect.n < scored).then(|| format!(" in {}", count(effect.n, "model")));
+            let (alone, beyond) = (percent(effect.alone), percent(effect.beyond_others));
+            format!("{name} {alone}{} ({beyond})", among.unwrap_or_default())
         });
         [explained.subject.benchmark.clone(), percent(explained.share), list(named, 3)]
     };

@@ -27,6 +27,11 @@ pub(crate) fn paragraph(lead: &str, text: &str) -> String {
     textwrap::fill(&plain(text), options) + "\n"
 }
 
+/// The first row for [`columns`].
+pub(crate) fn header(names: &[&str]) -> Vec<Vec<String>> {
+    vec![names.iter().map(|&name| name.into()).collect()]
+}
+
 /// Rows in aligned columns. `align` has an `l` or an `r` for each column.
 pub(crate) fn columns(align: &str, rows: &[Vec<String>]) -> String {
     let rows: Vec<Vec<String>> =

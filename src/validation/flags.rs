@@ -2,8 +2,8 @@
 
 use rand::RngExt;
 
-use crate::audit::AuditOptions;
 use crate::audit::constructs::{self, Judgement};
+use crate::audit::{AuditOptions, FEWEST_MODELS};
 use crate::bulk::Order;
 use crate::data::{Item, ItemVerdict, Suite};
 use crate::error::{ErrorKind, Result};
@@ -57,7 +57,7 @@ pub(super) fn check(suite: &Suite, fit: &Fit, observer: &dyn Observer) -> Result
             .and_then(|fit| constructs::judge(suite, &fit, &options, observer));
         match judged {
             Err(error) if error.kind() != ErrorKind::Interrupted => Ok(None),
-            judged => judged.map(Some),
+            judged => Ok(Some(judged?).filter(|found| found.effective_models >= FEWEST_MODELS)),
         }
     };
     let misfiling = match plant(suite, fit.seed) {

@@ -80,6 +80,10 @@ pub fn validate(
     if options.folds == 1 || options.folds > 100 || options.shown == 0 {
         return Err(Error::usage("--folds must be from 2 to 100, or 0, and --shown at least 1"));
     }
+    if options.fit.link.is_some() {
+        let problem = "a linked fit cannot be validated: the saved fit has seen the hidden answers";
+        return Err(Error::usage(problem).help("leave out --link"));
+    }
     let fit = irt::fit(suite, &options.fit, observer)?;
     let (predictors, chosen) = predictors::list(&fit);
     let mut group_of = vec![None; suite.models.len()];

@@ -3,7 +3,7 @@
 use super::baselines::Baseline;
 use crate::bank::scale;
 use crate::data::Suite;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::irt::holdout::Holdout;
 use crate::irt::panel::screen;
 use crate::irt::variational::Estimator;
@@ -88,12 +88,6 @@ pub(super) struct Fitter<'a> {
 impl<'a> Fitter<'a> {
     /// For the method and the options of `fit`.
     pub fn new(training: &'a Suite, fit: &'a Fit) -> Result<Self> {
-        if fit.context.linked.is_some() {
-            return Err(Error::usage(
-                "a linked fit cannot be validated: the saved fit has seen the hidden answers; leave out --link",
-            )
-            .help("leave out --link"));
-        }
         let models = screen(training, fit.family)?.models;
         Ok(Self { training, fit, models, nothing: Holdout::new(training, 0, 1, 1), last: None })
     }

@@ -65,7 +65,7 @@ pub struct Difference {
     pub(crate) model_only: usize,
     /// The runs of each item that would do as well as `items_needed`.
     pub(crate) repeats_needed: Option<usize>,
-    /// The smallest true gap that these items would settle four times in five.
+    /// The smallest true gap that these items would settle four times in five; NaN if none.
     pub(crate) detectable: f64,
     /// A subset whose gap is beyond chance, and beyond that of the rest of its benchmark.
     pub(crate) stands_out: bool,
@@ -94,14 +94,14 @@ pub(super) fn judge(gaps: &[(Place, &Gap)]) -> Vec<Difference> {
             subset: subset.into(),
             n: gap.n,
             difference,
-            low,
-            high,
+            low: low.clamp(-gap.span, gap.span),
+            high: high.clamp(-gap.span, gap.span),
             p_value: p[k],
             p_adjusted: adjusted[k],
             status,
             items_needed: open.then(|| gap.items_needed(level)).flatten(),
             repeats_needed: open.then(|| gap.repeats_needed(level)).flatten(),
-            detectable: gap.detectable(level),
+            detectable: Some(gap.detectable(level)).filter(|&d| d <= gap.span).unwrap_or(f64::NAN),
             baseline_score: gap.baseline_score,
             se: gap.estimate.se(),
             clusters: gap.clusters,

@@ -52,6 +52,10 @@ pub(super) struct Gap {
     pub lost: usize,
     pub baseline_only: usize,
     pub model_only: usize,
+    /// The length of the scale, which no gap can pass.
+    pub span: f64,
+    /// The estimate's variance before it is raised to that of [`FEWEST_CHANGES`].
+    observed: f64,
     /// The part of the estimate's variance that lies between runs, and the mean number of runs.
     noise: f64,
     runs: f64,
@@ -85,6 +89,7 @@ impl Pairing<'_> {
         }
         let n: f64 = totals.iter().map(|total| total.0).sum();
         let mut estimate = Estimate::clustered(&totals);
+        let observed = estimate.variance;
         let least = FEWEST_CHANGES * (typical_change(&totals).unwrap_or(span) / n).powi(2);
         if estimate.variance < least {
             estimate.variance = least;
@@ -98,6 +103,8 @@ impl Pairing<'_> {
             lost,
             baseline_only,
             model_only,
+            span,
+            observed,
             noise: (noise / (n * n)).min(estimate.variance),
             runs: runs / repeated,
         }
@@ -117,10 +124,13 @@ impl Gap {
     }
 
     /// The items, in all, at which the gap seen would be detectable: n (detectable / gap)^2, with the
-    /// degrees of freedom that so many items would have.
+    /// degrees of freedom that so many items would have. The variance's floor falls as 1 / n^2.
     pub fn items_needed(&self, level: f64) -> Option<usize> {
         let Estimate { value, variance, freedom } = self.estimate;
-        let growth = |freedom: f64| reach(level, freedom).powi(2) * variance / (value * value);
+        let growth = |freedom: f64| {
+            let per_variance = (reach(level, freedom) / value).powi(2);
+            (per_variance * self.observed).max((per_variance * variance).sqrt())
+        };
         let times = growth(freedom * growth(f64::INFINITY).max(1.0));
         let items = (times * self.n as f64).ceil();
         (items < 1e12).then(|| (items as usize).max(self.n + 1))

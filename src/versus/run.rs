@@ -44,7 +44,7 @@ struct Part {
     name: String,
     items: Vec<usize>,
     subsets: Vec<Group>,
-    /// The length of its score scale.
+    /// The start and the length of its score scale.
     low: f64,
     span: f64,
 }

@@ -181,3 +181,37 @@ fn short_help_has_few_options_and_the_man_pages_have_all() {
     assert!(page.contains("Seed of every random choice") && sandbox.path("man/mirtle.1").exists());
     assert_eq!(sandbox.ok(&["man", "audit"]).stdout, page);
 }
+
+#[test]
+fn keeping_its_items_does_not_clear_a_benchmark() {
+    let sandbox = Sandbox::new();
+    let audit = "audit sim/responses.csv --items sim/items.csv --fail-on measures_other --out a";
+    sandbox.ok(&words("simulate --models 80 --items 700 --out sim"));
+    assert_eq!(sandbox.run(&words(audit)).status, 3);
+    let verdicts = || -> Vec<String> {
+        sandbox
+            .rows("a/benchmark_report.csv")
+            .iter()
+            .map(|row| row.text("verdict").into())
+            .collect()
+    };
+    let (before, items) = (verdicts(), sandbox.rows("a/item_report.csv"));
+    let rows: String = items.iter().map(|row| format!("{},keep\n", row.text("item"))).collect();
+    sandbox.write("keep.csv", format!("item,decision\n{rows}"));
+    assert_eq!(sandbox.run(&words(&format!("{audit} --decisions keep.csv"))).status, 3);
+    assert_eq!(verdicts(), before);
+    assert!(sandbox.read("a/benchmark_report.csv").contains("that you kept"));
+    assert!(
+        sandbox.rows("a/item_report.csv").iter().all(|row| row.text("verdict") != "confounded")
+    );
+}
+
+#[test]
+fn too_few_models_get_no_headline_and_no_replication_figures() {
+    let sandbox = simulate("--models 7 --items 280");
+    let run = sandbox.ok(&words("audit sim/responses.csv --items sim/items.csv --out a"));
+    assert!(!run.stdout.contains("just general ability"), "{}", run.stdout);
+    let sandbox = simulate("--models 13 --items 280");
+    let run = sandbox.ok(&words("validate sim/responses.csv --items sim/items.csv --folds 0"));
+    assert!(run.stdout.contains("too few"), "{}", run.stdout);
+}

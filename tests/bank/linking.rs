@@ -98,3 +98,21 @@ fn a_link_that_cannot_hold_is_refused() {
     let run = ok(&sandbox, "fit swapped.csv --link saved --out f");
     assert!(run.remarks().contains(&format!("replaced: {}.", all.models[3].0)), "{run:?}");
 }
+
+#[test]
+fn a_few_new_answers_do_not_replace_a_saved_benchmark_score() {
+    let (sandbox, mut all) = last_month("2pl");
+    let rerun: Vec<usize> = (0..all.items.len()).step_by(17).collect();
+    let ids: Vec<String> = rerun.iter().map(|&i| all.items[i].clone()).collect();
+    rerun.iter().skip(1).for_each(|&i| all.models[0].1[i] = 1.0);
+    let few = |id: &str| !id.starts_with(NEW) && ids.iter().any(|own| own == id);
+    all.models(0..70).write(&sandbox, "few.csv", |_, id| few(id));
+    ok(&sandbox, "fit few.csv --items sim/items.csv --link saved --out linked");
+    let [before, after] = ["saved", "linked"].map(|fit| {
+        let scores = sandbox.json(&format!("{fit}/fit.json"))["context"]["scores"].take();
+        serde_json::from_value::<Vec<Vec<f64>>>(scores).unwrap().concat()
+    });
+    let moves = before.iter().zip(&after).map(|(a, b)| (a - b).abs());
+    let most = moves.fold(0.0, f64::max);
+    assert!(most > 0.0 && most < 1.0 / 15.0, "{most}");
+}

@@ -121,3 +121,15 @@ fn hidden_scores_of_the_open_llm_leaderboard_are_predicted() {
             && (0.87..=0.93).contains(&own.number("coverage"))
     );
 }
+
+#[test]
+fn new_models_are_listed_by_ability_and_fractions_draw_a_warning() {
+    let sandbox = totals();
+    sandbox.ok(&["audit", "wide.csv", "--leaderboard", "--reverse", "errors", "--out", "a"]);
+    sandbox.write("new.csv", "model,exam,arena\nalpha,92,1400\nomega,98,1500\n");
+    let run = sandbox.ok(&["score", "a", "new.csv"]);
+    assert!(run.stdout.find("omega").unwrap() < run.stdout.find("alpha").unwrap(), "{run:?}");
+    assert!(!run.remarks().contains("fractions"));
+    sandbox.write("new.csv", "model,exam,code\nalpha,0.8,0.6\n");
+    assert!(sandbox.ok(&["score", "a", "new.csv"]).remarks().contains("no score on exam passes 1"));
+}

@@ -96,3 +96,36 @@ fn scales_are_pooled_as_shares_and_a_model_without_answers_fails_the_gate() {
     assert!((rows[0].number("difference") - (1.0 / 9.0 - 0.2) / 2.0).abs() < 1e-5, "{rows:?}");
     assert!(run.status == 3 && run.remarks().contains("c has no answer"), "{run:?}");
 }
+
+/// Two models on `items` items, of which the second loses the first `lost`.
+fn losing(items: usize, lost: usize) -> crate::common::Row {
+    let rows = (0..items).map(|i| format!("old,q{i},1\nnew,q{i},{}\n", u8::from(i >= lost)));
+    let sandbox = Sandbox::new();
+    sandbox.write("r.csv", format!("model,item,score\n{}", rows.collect::<String>()));
+    sandbox.ok(&["versus", "r.csv", "--baseline", "old"]);
+    sandbox.rows("mirtle-versus/model_differences.csv").remove(0)
+}
+
+#[test]
+fn no_gap_is_longer_than_the_scale() {
+    let gap = losing(3, 3);
+    assert_eq!((gap.number("difference_low"), gap.number("difference_high")), (-1.0, 1.0));
+    assert_eq!(gap.text("detectable_gap"), "");
+}
+
+#[test]
+fn the_items_needed_for_a_rare_change_are_those_that_settle_it() {
+    // 2.8^2 x 0.01 x 0.99 / 0.01^2 = 777, for one change in a hundred.
+    let needed = losing(200, 2).number("items_needed");
+    assert!((770.0..800.0).contains(&needed), "{needed}");
+    assert_eq!(losing(800, 8).text("status"), "worse");
+}
+
+#[test]
+fn a_missing_benchmark_trips_the_gate() {
+    let sandbox = Sandbox::new();
+    sandbox.write("r.csv", "model,x::1,x::2,y::1,y::2\nold,1,0,1,0\nnew,1,0,,\n");
+    let run = sandbox.run(&["versus", "r.csv", "--baseline", "old", "--fail-on", "worse"]);
+    assert!(run.status == 3 && run.remarks().contains("no answer to compare on y"), "{run:?}");
+    sandbox.ok(&["versus", "r.csv", "--baseline", "new", "--fail-on", "worse"]);
+}

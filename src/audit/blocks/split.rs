@@ -10,9 +10,7 @@ use crate::audit::rules::{
 use crate::audit::space::Space;
 use crate::bulk::Order;
 use crate::data::Group;
-
-/// The normal quantile of a one-sided 95% bound.
-const SURELY: f64 = 1.645;
+use crate::stats::Z90;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Split {
@@ -93,11 +91,10 @@ impl Split {
         };
         let blocks = [block(0), block(1)];
         let error = (space.fit.panel.effective_models() - 3.0).sqrt().recip();
-        let strong =
-            contrast.correlation.min(0.999).atanh() + SURELY * error < BLOCKS_SPLIT.atanh();
+        let strong = contrast.correlation.min(0.999).atanh() + Z90 * error < BLOCKS_SPLIT.atanh();
         let yardsticks = outside.of(&scope.benchmark);
         let whole = space.scores(&scope.items);
-        let margin = OUTSIDE_MARGIN.max(SURELY * error * std::f64::consts::SQRT_2);
+        let margin = OUTSIDE_MARGIN.max(Z90 * error * std::f64::consts::SQRT_2);
         let sides_with = |(kind, values): &(Yardstick, Vec<f64>)| {
             let r = scores.each_ref().map(|scores| space.correlation(scores, values));
             let least = (space.correlation(&whole, values) - NEAR_THE_WHOLE).max(2.0 * WEAK);

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::axes::Axes;
 use super::correlations::{CrossFit, Interval};
-use super::items::ItemResult;
+use super::items::{ItemResult, ItemWhy};
 use super::rivalry::beyond_general;
 use crate::audit::AuditOptions;
 use crate::audit::blocks::Split;
@@ -25,6 +25,8 @@ pub(crate) struct BenchmarkResult {
     /// Items that are not uninformative.
     pub informative: usize,
     pub confounded: usize,
+    /// Further confounded items, which a decision keeps from being flagged. They count for its verdict.
+    pub kept: usize,
     pub reversed: usize,
     pub verdict: BenchmarkVerdict,
     /// The axes that the score follows, either way: its own, a rival, or both.
@@ -109,6 +111,11 @@ impl BenchmarkWhy {
 }
 
 impl BenchmarkResult {
+    /// The share of its informative items that are confounded, flagged or kept.
+    pub fn confounded_share(&self) -> f64 {
+        (self.confounded + self.kept) as f64 / self.informative as f64
+    }
+
     /// The benchmark's name, or the subset's with it.
     pub fn label(&self) -> String {
         if self.subset.is_empty() {
@@ -239,6 +246,7 @@ impl Case<'_> {
             items: group.items.len(),
             informative: self.informative(),
             confounded: self.with(ItemVerdict::Confounded),
+            kept: self.confounded() - self.with(ItemVerdict::Confounded),
             reversed: self.with(ItemVerdict::Reversed),
             verdict: why.verdict(),
             correlations: self.correlations,
@@ -251,6 +259,11 @@ impl Case<'_> {
 
     fn with(&self, verdict: ItemVerdict) -> usize {
         self.members.iter().filter(|item| item.verdict == verdict).count()
+    }
+
+    /// Flagged or kept.
+    fn confounded(&self) -> usize {
+        self.members.iter().filter(|item| item.why.rival().is_some()).count()
     }
 
     fn informative(&self) -> usize {
@@ -282,7 +295,7 @@ impl Case<'_> {
         if let Some(split) = splits.iter().position(holds) {
             return Some(BenchmarkWhy::Split(split));
         }
-        let share = self.with(ItemVerdict::Confounded) as f64 / self.informative() as f64;
+        let share = self.confounded() as f64 / self.informative() as f64;
         // A construct's only benchmark cannot, as a whole, measure something other than it.
         let leader = self.leader(own).filter(|_| !(alone && self.group.subset.is_empty()));
         match leader {
@@ -290,8 +303,9 @@ impl Case<'_> {
                 Some(BenchmarkWhy::FollowsRival { own, rival })
             }
             _ if share >= MATERIAL || !subsets.odd.is_empty() => {
-                let followers =
-                    |k: &usize| self.members.iter().filter(|item| item.rival == Some(*k)).count();
+                let followers = |k: &usize| {
+                    self.members.iter().filter(|item| item.why.rival() == Some(*k)).count()
+                };
                 let rival =
                     (0..self.axes.list.len()).filter(|k| followers(k) > 0).max_by_key(followers);
                 let rival = rival.and_then(|rival| self.name(own, vec![rival]));
@@ -318,6 +332,11 @@ impl Case<'_> {
             };
         }
         if alone {
+            // Slopes that were fitted to noise alone still agree with the score that it gives.
+            let noise = self.members.iter().filter(|item| matches!(item.why, ItemWhy::Noise));
+            if noise.count() > self.informative() {
+                return BenchmarkWhy::TooFewItems;
+            }
             let others = self.axes.others(own).filter(|_| !self.axes.exploratory);
             let nearest = self.strongest(others.clone());
             // Against its own construct, so that noise in the score cannot make it look distinct.

@@ -2,7 +2,8 @@
 //!
 //! The items are split in two. With S the mean score, S_h the part of it that comes from half h, and
 //! T_h the level on an axis estimated without that half, r = sum over h of cov(S_h, T_h) / (sd S sd T_h).
-//! So no answer is correlated with itself, and the score keeps its full length.
+//! So no answer enters both sides, and the score keeps its full length. The slopes are still fitted to
+//! both halves, which lifts r a little where one short benchmark is all that defines an axis.
 
 use nalgebra::{DMatrix, DVector};
 

@@ -51,7 +51,10 @@ pub(crate) enum ItemWhy {
         same_as: Option<usize>,
     },
     /// It would be flagged, but the user decided to keep it.
-    Kept,
+    Kept {
+        /// What it is confounded with; none if it would be flagged as reversed.
+        rival: Option<usize>,
+    },
     /// It runs against its construct along with its whole subset.
     AgainstWithPeers {
         own: usize,
@@ -69,6 +72,15 @@ pub(crate) enum ItemWhy {
 }
 
 impl ItemWhy {
+    /// What the evidence says that it is confounded with, whatever was decided about it.
+    pub(super) fn rival(self) -> Option<usize> {
+        match self {
+            Self::Misfiled { rival, .. } | Self::FollowsRival { rival, .. } => Some(rival),
+            Self::Kept { rival } => rival,
+            _ => None,
+        }
+    }
+
     fn verdict(self) -> ItemVerdict {
         match self {
             Self::Constant | Self::Noise => ItemVerdict::Uninformative,
@@ -76,7 +88,7 @@ impl ItemWhy {
             Self::Reversed { .. } => ItemVerdict::Reversed,
             Self::Follows { .. } => ItemVerdict::OnConstruct,
             Self::NoConstruct { .. }
-            | Self::Kept
+            | Self::Kept { .. }
             | Self::AgainstWithPeers { .. }
             | Self::MayFollow { .. }
             | Self::OtherTrait { .. }
@@ -108,8 +120,10 @@ pub(super) fn judge(
         let (answers, mean) = suite.matrix.item_mean(i);
         let why = match &evidence {
             None => ItemWhy::Constant,
-            Some(_) if flagged[i] && suite.items.list[i].kept => ItemWhy::Kept,
-            Some(evidence) => why(space, axes, i, evidence, (flagged[i], enough)),
+            Some(evidence) => match why(space, axes, i, evidence, (flagged[i], enough)) {
+                why if !(suite.items.list[i].kept && why.verdict().is_flagged()) => why,
+                why => ItemWhy::Kept { rival: why.rival() },
+            },
         };
         let evidence = evidence.unwrap_or_else(|| Evidence {
             correlations: vec![(f64::NAN, f64::NAN); axes.list.len()],

@@ -24,9 +24,7 @@ impl Standings {
             .then_some(())?;
         let mut places = vec![(0, 0); fit.items.len()];
         let column = |(b, (group, scores)): (usize, (&Group, &Vec<Option<f32>>))| {
-            let ranges = group.items.iter().map(|&i| fit.parameters.shapes[i].range());
-            let (floor, top) =
-                ranges.fold((f64::MAX, f64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+            let (floor, top) = fit.parameters.range(group.items.iter().copied());
             let link = Link::of_items(
                 floor,
                 if top > floor { top - floor } else { 1.0 },

@@ -102,13 +102,11 @@ impl<'a> Link<'a> {
     }
 
     fn check_scales(&self) -> Result<()> {
-        let (suite, shapes) = (self.suite, &self.saved.parameters.shapes);
+        let suite = self.suite;
         for benchmark in suite.items.benchmarks() {
             let shared =
                 || benchmark.items.iter().filter_map(|&item| Some((item, self.items[item]?)));
-            let ranges = shared().map(|(_, at)| shapes[at].range());
-            let (low, high) =
-                ranges.fold((f64::MAX, f64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+            let (low, high) = self.saved.parameters.range(shared().map(|(_, at)| at));
             for (item, _) in shared() {
                 let outside = |score: f32| !(low as f32..=high as f32).contains(&score);
                 if let Some((model, cell)) = suite.matrix.item(item).find(|c| outside(c.1.score)) {

@@ -40,8 +40,7 @@ impl Audit {
         let shown = worded.len().min(MOST_FINDINGS.max(first + 1));
         out += &numbered("Before any verdict", &worded[..first], 1);
         out.extend(
-            general::headline(&self.judgement.axes)
-                .map(|text| format!("\n{}", paragraph("", &text))),
+            general::headline(&self.judgement).map(|text| format!("\n{}", paragraph("", &text))),
         );
         out += &format!("\n{}{}", self.verdict_table(), self.circular());
         out += &numbered("Findings", &worded[first..shown], first + 1);

@@ -1,9 +1,8 @@
 //! The tables and summaries of an adaptive test and of its replay.
 
-use super::header;
 use crate::bank::{NextItems, Replay};
 use crate::report::Table;
-use crate::report::terminal::{columns, paragraph};
+use crate::report::terminal::{columns, header, paragraph};
 use crate::words::{count, list};
 
 impl NextItems {

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{commit_beside_fit, header};
+use super::commit_beside_fit;
 use crate::bank::{Change, Comparison, Status};
 use crate::bulk::Order;
 use crate::data::ItemVerdict;
 use crate::error::Result;
 use crate::report::output::Output;
-use crate::report::terminal::{columns, paragraph};
+use crate::report::terminal::{columns, header, paragraph};
 use crate::report::{Format, Table};
 use crate::words::{count, list, percent, thousands};
 

@@ -32,8 +32,3 @@ pub(super) fn commit_beside_fit(
 fn or_suite(name: &str) -> String {
     if name.is_empty() { "(whole suite)" } else { name }.into()
 }
-
-/// A header row for [`super::terminal::columns`].
-fn header(names: &[&str]) -> Vec<Vec<String>> {
-    vec![names.iter().map(|&name| name.into()).collect()]
-}

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{header, or_suite};
+use super::or_suite;
 use crate::bank::Scores;
 use crate::bulk::Order;
 use crate::error::Result;
 use crate::expectation::unexpected;
 use crate::report::output::Output;
 use crate::report::reliability::expectation_columns;
-use crate::report::terminal::{columns, paragraph};
+use crate::report::terminal::{columns, header, paragraph};
 use crate::report::wording::expectation::findings;
 use crate::report::{Format, Table};
 use crate::words::{count, thousands};

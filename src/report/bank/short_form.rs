@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{harness, header, or_suite};
+use super::{harness, or_suite};
 use crate::bank::{Accuracy, ShortForm};
 use crate::bulk::Order;
 use crate::data::Item;
 use crate::error::Result;
 use crate::report::output::Output;
-use crate::report::terminal::{columns, paragraph};
+use crate::report::terminal::{columns, header, paragraph};
 use crate::report::{Format, Table};
 use crate::words::{count, list, percent, thousands};
 
@@ -101,7 +101,7 @@ impl ShortForm {
 
     /// What was chosen and the error to expect, as `mirtle shorten` prints it.
     pub fn summary(&self) -> String {
-        let aim = match (&self.options.targets[..], self.options.per_benchmark) {
+        let aim = match (&self.targets[..], self.options.per_benchmark) {
             ([], false) => "predict the full score".into(),
             ([], true) => "predict each benchmark's score".into(),
             (targets, _) => format!("measure {}", list(targets, 6)),

@@ -79,7 +79,7 @@ fn context(audit: &Audit, command: &str) -> Value {
     json!({
         "headline": headline,
         "answer": answer,
-        "general": general::headline(&judgement.axes),
+        "general": general::headline(judgement),
         "to_review": audit.review.len(),
         "effects": crate::report::effects::overview(&audit.effects),
         "models": audit.suite.models.len(),

@@ -139,8 +139,10 @@ impl Leaderboard {
             }
         };
         let mut all: Vec<Ability> = (0..self.rows.names.len()).map(one).collect();
+        // Rounded, so that models with the same scores fall in the order of their names.
         all.order_by_key(|ability| {
-            (ability.rank.unwrap_or(usize::MAX), &self.rows.names[ability.model])
+            let behind = (-1e8 * ability.value).round() as i64;
+            (ability.rank.unwrap_or(usize::MAX), behind, &self.rows.names[ability.model])
         });
         all
     }

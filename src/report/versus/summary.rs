@@ -1,7 +1,7 @@
 //! What `mirtle versus` prints.
 
 use super::telling_first;
-use crate::report::terminal::{columns, paragraph};
+use crate::report::terminal::{columns, header, paragraph};
 use crate::report::wording::versus::{interval, method, p_value, reading, signed, verdict};
 use crate::versus::{Difference, Status, Versus};
 use crate::words::{count, list, thousands};
@@ -19,10 +19,6 @@ pub(super) fn summary(versus: &Versus) -> String {
         in_brief(versus, &models)
     };
     body + &paragraph("", &method(versus))
-}
-
-fn header(names: &[&str]) -> Vec<Vec<String>> {
-    vec![names.iter().map(|&name| name.into()).collect()]
 }
 
 fn more(all: usize) -> String {

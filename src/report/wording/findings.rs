@@ -72,10 +72,15 @@ impl Audit {
             Finding::Disagreements(ref some) => {
                 let each: Vec<String> =
                     some.iter().map(|&k| disagreement(&self.judgement.axes.list[k])).collect();
+                let anchored = some.iter().all(|&k| self.judgement.axes.list[k].anchored);
                 whole(
                     FindingKind::ConstructDisagrees,
                     format!("Benchmarks that state one construct disagree: {}.", each.join("; ")),
-                    "Verdicts follow the larger coherent group, which need not be the right one. If the other is what you mean, name it with --anchor CONSTRUCT=BENCHMARK.",
+                    if anchored {
+                        "Verdicts follow your anchors."
+                    } else {
+                        "Verdicts follow the larger coherent group, which need not be the right one. If the other is what you mean, name it with --anchor CONSTRUCT=BENCHMARK."
+                    },
                 )
             }
             Finding::RankChange(board) => self.rank_change(board),
@@ -84,7 +89,7 @@ impl Audit {
                 Worded {
                     kind: FindingKind::PurifiedWithheld,
                     text: format!(
-                        "Leaving out the flagged items makes these scores worse: {}.",
+                        "Leaving out the flagged items would not mend these scores: {}.",
                         list(boards().map(|board| &board.benchmark), 5)
                     ),
                     advice: "Do not drop their flagged items wholesale. Their purified scores are withheld.".into(),
@@ -184,11 +189,15 @@ impl Audit {
                     if result.correlations[rival].value < 0.0 { "runs against" } else { "follows" };
                 format!("{} ({how} {})", result.label(), phrase(&self.judgement.axes.list[rival]))
             }
-            _ => format!(
-                "{} ({} confounded)",
-                result.label(),
-                percent(result.confounded as f64 / result.items as f64)
-            ),
+            _ => {
+                let of =
+                    if result.informative < result.items { " of informative items" } else { "" };
+                format!(
+                    "{} ({}{of} confounded)",
+                    result.label(),
+                    percent(result.confounded_share())
+                )
+            }
         });
         let text = format!(
             "{}: {}.",

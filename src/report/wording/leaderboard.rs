@@ -80,6 +80,8 @@ pub(crate) fn reason(audit: &Audited, b: usize) -> String {
     }
 }
 
+const FEWEST_TO_TELL: usize = 15;
+
 /// The few benchmarks that stand in for all.
 pub(crate) fn would_do(board: &Leaderboard, audit: &Audited) -> String {
     let mut picks: Vec<_> = audit.uniqueness.iter().zip(&board.fit.benchmarks).collect();
@@ -92,6 +94,10 @@ pub(crate) fn would_do(board: &Leaderboard, audit: &Audited) -> String {
             percent(last.explained),
             list(some.iter().map(|(_, benchmark)| &benchmark.name), 10)
         ),
+        // The fit's prior pulls the correlations of so few models towards zero.
+        _ if board.fit.models.len() < FEWEST_TO_TELL => {
+            "These are too few models to say whether fewer benchmarks would do.".into()
+        }
         _ => format!(
             "Every benchmark is needed to explain {} of the variance of all.",
             percent(ENOUGH)

@@ -30,7 +30,7 @@ pub(crate) fn reason(audit: &Audit, &Entry { item, ref suspect, .. }: &Entry) ->
                 key.likely_answer.as_ref().map(|answer| format!(" They agree on \"{answer}\"."));
             format!(
                 "Strong models miss it {} of the time, against {} for its neighbours.{} Check its key and its wording.",
-                percent(key.score),
+                percent(key.missed),
                 percent(key.usual),
                 agreed.unwrap_or_default()
             )

@@ -66,7 +66,24 @@ pub(crate) fn item(audit: &Audit, item: usize) -> String {
     let r = |k: usize| result.correlations[k].0;
     let shown = |k: usize| with(&axes.list[k], &format!("r = {:.2}", r(k)));
     let (sure, models) = (|| chance(result.p_confounded), || count(result.answers, "model"));
+    // Such a verdict rests on other correlations than those in the table.
+    let allowed = "once the models' lean to its block of items is allowed for";
+    let named = |k: usize| phrase(&axes.list[k]);
     match result.why {
+        ItemWhy::Follows { own, .. } if audit.is_balanced(item) => {
+            format!("It follows {} {allowed}.", named(own))
+        }
+        ItemWhy::FollowsRival { own, rival } if audit.is_balanced(item) => format!(
+            "Its link to {} rivals its link to {}, {allowed}; {} likely confounded.",
+            named(rival),
+            named(own),
+            sure()
+        ),
+        ItemWhy::Reversed { own } if audit.is_balanced(item) => format!(
+            "Models higher on {} do worse on it {allowed}, so check its key or scoring; {} likely reversed.",
+            named(own),
+            chance(result.p_reversed)
+        ),
         ItemWhy::Constant => match result.answers {
             0 => "No model answered it.".into(),
             1 => "Only one model answered it, so it cannot tell models apart.".into(),
@@ -110,10 +127,6 @@ pub(crate) fn item(audit: &Audit, item: usize) -> String {
             shown(own),
             chance(result.p_reversed)
         ),
-        ItemWhy::Follows { own, .. } if audit.is_balanced(item) => format!(
-            "It follows {} once the models' lean to its block of items is allowed for.",
-            phrase(&axes.list[own])
-        ),
         ItemWhy::Follows { own, same_as: Some(k) } => {
             format!(
                 "It follows {}, which on these models cannot be told from {}.",
@@ -124,14 +137,15 @@ pub(crate) fn item(audit: &Audit, item: usize) -> String {
         ItemWhy::Follows { own, same_as: None } => {
             format!("It follows {}, and nothing else rivals that.", shown(own))
         }
-        ItemWhy::Kept => "It would be flagged, but the decisions file keeps it.".into(),
+        ItemWhy::Kept { .. } => "It would be flagged, but the decisions file keeps it.".into(),
         ItemWhy::AgainstWithPeers { own } => {
             format!("Models higher on {} do worse on it, as on the rest of its subset.", shown(own))
         }
         ItemWhy::MayFollow { own, rival } => format!(
-            "It may {} {} besides following {}, but at {} that is too unsure to flag.",
+            "It may {} {} besides {} {}, but at {} that is too unsure to flag.",
             if r(rival) < 0.0 { "run against" } else { "follow" },
             shown(rival),
+            if r(own) < 0.0 { "running against" } else { "following" },
             shown(own),
             sure()
         ),
@@ -145,16 +159,22 @@ pub(crate) fn item(audit: &Audit, item: usize) -> String {
 }
 
 pub(crate) fn benchmark(audit: &Audit, result: &BenchmarkResult) -> String {
-    let (axes, BenchmarkResult { informative, confounded, correlations, .. }) =
+    let (axes, BenchmarkResult { informative, kept, correlations, .. }) =
         (&audit.judgement.axes, result);
     let shown = |k: usize| with(&axes.list[k], &interval(correlations[k]));
     let follows = |k: usize| if correlations[k].value < 0.0 { "runs against" } else { "follows" };
+    let confounded = result.confounded + kept;
     let flagged = format!(
-        "{} of its {} ({}) {} confounded",
-        thousands(*confounded),
+        "{} of its {} ({}{}) {} confounded",
+        thousands(confounded),
         count(*informative, "informative item"),
-        percent(*confounded as f64 / *informative as f64),
-        if *confounded == 1 { "is" } else { "are" }
+        percent(result.confounded_share()),
+        if *kept > 0 {
+            format!(", with {} that you kept", thousands(*kept))
+        } else {
+            String::new()
+        },
+        if confounded == 1 { "is" } else { "are" }
     );
     match result.why {
         BenchmarkWhy::TooFewItems => {
@@ -185,7 +205,11 @@ pub(crate) fn benchmark(audit: &Audit, result: &BenchmarkResult) -> String {
             format!("{flagged}{}.{part}", with.unwrap_or_default())
         }
         BenchmarkWhy::Split(split) => {
-            format!("Its {}", blocks::contrast(&audit.judgement.splits[split]))
+            let split = &audit.judgement.splits[split];
+            match split.subset == result.subset {
+                true => format!("Its {}", blocks::contrast(split)),
+                false => format!("In {}, {}", blocks::place(split), blocks::contrast(split)),
+            }
         }
         BenchmarkWhy::ScoreOnly { own, rival } => {
             format!(
@@ -209,7 +233,7 @@ pub(crate) fn benchmark(audit: &Audit, result: &BenchmarkResult) -> String {
             )
         ),
         BenchmarkWhy::Unclear { own } => {
-            format!("Its score does not clearly follow {} or anything else.", shown(own))
+            format!("Its score does not clearly follow {}.", shown(own))
         }
         BenchmarkWhy::DoubtfulItems { own, share } => format!(
             "Its score follows {}, but about {} of its items may be confounded, too few of them surely enough to settle it.",

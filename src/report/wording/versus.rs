@@ -76,7 +76,10 @@ fn unresolved(d: &Difference) -> String {
         }
         _ => "",
     };
-    let limit = format!("{lead}These items can show a gap of {:.3} or more", d.detectable);
+    let limit = match d.detectable.is_nan() {
+        true => format!("{lead}These items are too few to settle any gap"),
+        false => format!("{lead}These items can show a gap of {:.3} or more", d.detectable),
+    };
     let repeats = d.repeats_needed.map(|runs| format!(", or {} of each item", count(runs, "run")));
     match d.items_needed {
         Some(items) if items > 100 * d.n => {
