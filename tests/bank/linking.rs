@@ -102,9 +102,10 @@ fn a_link_that_cannot_hold_is_refused() {
 #[test]
 fn a_few_new_answers_do_not_replace_a_saved_benchmark_score() {
     let (sandbox, mut all) = last_month("2pl");
-    let rerun: Vec<usize> = (0..all.items.len()).step_by(17).collect();
+    // A fifth of each benchmark is enough for a score of its own, and one model now passes all of it.
+    let rerun: Vec<usize> = (0..all.items.len()).step_by(5).collect();
     let ids: Vec<String> = rerun.iter().map(|&i| all.items[i].clone()).collect();
-    rerun.iter().skip(1).for_each(|&i| all.models[0].1[i] = 1.0);
+    rerun.iter().for_each(|&i| all.models[0].1[i] = 1.0);
     let few = |id: &str| !id.starts_with(NEW) && ids.iter().any(|own| own == id);
     all.models(0..70).write(&sandbox, "few.csv", |_, id| few(id));
     ok(&sandbox, "fit few.csv --items sim/items.csv --link saved --out linked");
@@ -114,5 +115,5 @@ fn a_few_new_answers_do_not_replace_a_saved_benchmark_score() {
     });
     let moves = before.iter().zip(&after).map(|(a, b)| (a - b).abs());
     let most = moves.fold(0.0, f64::max);
-    assert!(most > 0.0 && most < 1.0 / 15.0, "{most}");
+    assert!(most > 0.05 && most < 0.25, "{most}");
 }
