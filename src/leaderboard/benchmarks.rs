@@ -129,8 +129,7 @@ pub(super) fn of_suite(suite: &Suite, origin: &mut Origin) -> Result<Vec<Benchma
     let models = means.iter().filter(|&&(scores, _)| scores > 0).count();
     if benchmarks.len() < 2 || models < FEWEST_MODELS {
         return Err(Error::fit(format!(
-            "a leaderboard needs {FEWEST_MODELS} models and 2 benchmarks on which they differ, and this has {} and {}",
-            models,
+            "a leaderboard needs {FEWEST_MODELS} models and 2 benchmarks on which they differ, and this has {models} and {}",
             benchmarks.len()
         ))
         .help("add models or benchmarks, or --transpose if the rows are benchmarks; `mirtle versus` compares a few models item by item"));

@@ -18,5 +18,5 @@ pub(crate) use held_out::{Predictor, Trial};
 pub(crate) use relations::Correlation;
 pub use run::Leaderboard;
 pub(crate) use run::{Audited, Content};
-pub(crate) use uniqueness::ENOUGH;
+pub(crate) use uniqueness::{ENOUGH, FEWEST_TO_TELL};
 pub(crate) use verdict::Why;

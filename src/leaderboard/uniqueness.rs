@@ -7,6 +7,8 @@ use super::factors::Factors;
 /// Benchmarks would do when they explain this share of the variance of all; and one that the
 /// others explain so well is redundant.
 pub(crate) const ENOUGH: f64 = 0.9;
+/// With fewer models, the fit's prior pulls correlations towards zero, so every benchmark looks needed.
+pub(crate) const FEWEST_TO_TELL: usize = 15;
 
 /// One benchmark among the others, by the correlations that the fit implies.
 #[derive(Clone, Debug)]

@@ -153,7 +153,8 @@ fn lost(ahead: &[f32], behind: &[f32]) -> usize {
 
 /// Whether the interval of the averaged difference of a model and a lower one excludes zero.
 pub(super) fn is_separated(
-    (ahead, behind): (usize, usize),
+    ahead: usize,
+    behind: usize,
     scores: &[Vec<f64>],
     replicates: &Replicates,
 ) -> bool {

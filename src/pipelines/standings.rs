@@ -36,8 +36,8 @@ pub(super) fn leaderboard(
         };
         let mut tied =
             choice.partners(model).filter(|&other| match averages[model] > averages[other] {
-                true => !is_separated((model, other), scores, replicates),
-                false => !is_separated((other, model), scores, replicates),
+                true => !is_separated(model, other, scores, replicates),
+                false => !is_separated(other, model, scores, replicates),
             });
         let tied_with: Vec<usize> = tied.by_ref().take(NAMED_TIES).collect();
         let (ties, rank) = (tied_with.len() + tied.count(), rank.unwrap_or(0));

@@ -124,9 +124,9 @@ pub(super) fn overview(effects: &Effects) -> Vec<[String; 3]> {
         let mut main: Vec<&Effect> =
             explained.effects.iter().filter(|e| e.alone >= WORTH_NAMING).collect();
         main.order_by(|a, b| b.alone.total_cmp(&a.alone));
+        let scored = explained.subject.scores.iter().filter(|score| !score.is_nan()).count();
         let named = main.iter().take(3).map(|effect| {
             let name = &effects.covariates.list[effect.column].name;
-            let scored = explained.subject.scores.iter().filter(|score| !score.is_nan()).count();
             let among = (effect.n < scored).then(|| format!(" in {}", count(effect.n, "model")));
             let (alone, beyond) = (percent(effect.alone), percent(effect.beyond_others));
             format!("{name} {alone}{} ({beyond})", among.unwrap_or_default())

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::fit_summary::option_name;
 use super::output::Output;
-use super::terminal::{columns, paragraph};
+use super::terminal::{columns, header, paragraph};
 use super::{Format, Table, flag_checks};
 use crate::error::Result;
 use crate::irt::Structure;
@@ -123,8 +123,8 @@ impl Validation {
     }
 
     fn section(&self, metrics: &[Metrics]) -> String {
-        let header = ["predictor", "dims", "log-loss", "accuracy", "AUC", "calibration error", ""];
-        let mut rows = vec![header.map(String::from).to_vec()];
+        let names = ["predictor", "dims", "log-loss", "accuracy", "AUC", "calibration error", ""];
+        let mut rows = header(&names);
         for (k, (predictor, m)) in self.predictors.iter().zip(metrics).enumerate() {
             let mut row =
                 vec![name(predictor), dims(predictor).map_or(String::new(), |d| d.to_string())];

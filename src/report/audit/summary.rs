@@ -6,7 +6,7 @@ use crate::audit::Audit;
 use crate::audit::constructs::{BenchmarkResult, BenchmarkWhy, Interval};
 use crate::bulk::Order;
 use crate::data::BenchmarkVerdict;
-use crate::report::terminal::{columns, paragraph};
+use crate::report::terminal::{columns, header, paragraph};
 use crate::report::wording::{Worded, general, review, spoken, verdicts};
 use crate::words::{count, list, percent, thousands};
 
@@ -58,7 +58,7 @@ impl Audit {
         let mut benchmarks: Vec<&[BenchmarkResult]> =
             self.judgement.benchmarks.chunk_by(|a, b| a.benchmark == b.benchmark).collect();
         benchmarks.order_by_key(|rows| rows[0].verdict);
-        let header = [
+        let names = [
             "benchmark",
             "states",
             "verdict",
@@ -67,7 +67,7 @@ impl Audit {
             "r general",
             "flagged",
         ];
-        let (mut rows, mut shown) = (vec![header.map(String::from).to_vec()], 0);
+        let (mut rows, mut shown) = (header(&names), 0);
         for results in &benchmarks {
             if rows.len() > MOST_ROWS {
                 break;

@@ -2,7 +2,7 @@
 
 use super::{Case, Worded, effects, expectation};
 use crate::bulk::Order;
-use crate::leaderboard::{Audited, Correlation, ENOUGH, Leaderboard, Why};
+use crate::leaderboard::{Audited, Correlation, ENOUGH, FEWEST_TO_TELL, Leaderboard, Why};
 use crate::report::rows::FindingKind;
 use crate::words::{count, list, percent};
 
@@ -80,8 +80,6 @@ pub(crate) fn reason(audit: &Audited, b: usize) -> String {
     }
 }
 
-const FEWEST_TO_TELL: usize = 15;
-
 /// The few benchmarks that stand in for all.
 pub(crate) fn would_do(board: &Leaderboard, audit: &Audited) -> String {
     let mut picks: Vec<_> = audit.uniqueness.iter().zip(&board.fit.benchmarks).collect();
@@ -94,7 +92,6 @@ pub(crate) fn would_do(board: &Leaderboard, audit: &Audited) -> String {
             percent(last.explained),
             list(some.iter().map(|(_, benchmark)| &benchmark.name), 10)
         ),
-        // The fit's prior pulls the correlations of so few models towards zero.
         _ if board.fit.models.len() < FEWEST_TO_TELL => {
             "These are too few models to say whether fewer benchmarks would do.".into()
         }
