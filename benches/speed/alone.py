@@ -1,5 +1,7 @@
 """The sections that time mirtle by itself."""
 
+import random
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +80,27 @@ def growth(bench: Bench) -> Table:
         rows.append([name, figure(timing.cpu_seconds), f"{timing.megabytes:,.0f} MB"])
     columns = ["Size", "CPU seconds", "Peak memory"]
     return Table("Growth of `audit`", columns, rows, ["Simulated data."])
+
+
+def variants(bench: Bench) -> Table:
+    """`pipelines` on ten times the variants, twice over."""
+    models, items = 50, bench.size(200, 20)
+    timings = {}
+    for count in (5, 50, 500)[: bench.size(3, 2)]:
+        rng, table = random.Random(0), bench.work / f"variants-{count}.csv"
+        with table.open("w") as file:
+            file.write("model,item,variant,score\n")
+            for v, m, i in product(range(count), range(models), range(items)):
+                chance = 0.1 + 0.4 * (m / models + i / items)
+                file.write(f"m{m},i{i},v{v},{int(rng.random() < chance)}\n")
+        timings[count], _ = bench.time_mirtle("pipelines", table)
+    rows = [
+        [str(count), figure(timing.cpu_seconds), f"{timing.megabytes:,.0f} MB"]
+        for count, timing in timings.items()
+    ]
+    columns = ["Variants", "CPU seconds", "Peak memory"]
+    note = f"Simulated data, {shape(models, items)} under each variant."
+    return Table("Growth of `pipelines`", columns, rows, [note])
 
 
 def large(bench: Bench) -> Table:

@@ -31,6 +31,7 @@ SECTIONS: dict[str, Callable[[Bench], Table]] = {
     "audit": alone.audit,
     "real": real.real,
     "growth": alone.growth,
+    "variants": alone.variants,
     "scaling": alone.scaling,
     "large": alone.large,
     "sparse": alone.sparse,

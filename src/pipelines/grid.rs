@@ -240,7 +240,7 @@ impl<'a> Grid<'a> {
             let on_all: Vec<_> =
                 (0..models).map(|m| observed_mean(self.line(v, m).iter().copied())).collect();
             let compared = |m: usize| {
-                shared.variants.contains(&self.variants[v])
+                shared.variants.binary_search(&self.variants[v]).is_ok()
                     && shared.models.binary_search(&self.models[m]).is_ok()
             };
             let entrants = (0..models).map(|m| if compared(m) { on_shared[m].1 } else { f64::NAN });

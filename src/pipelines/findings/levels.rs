@@ -1,7 +1,7 @@
 //! Findings about the level of scores: graders that pass too much or too little, and models that fall.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::chance::{critical, self_normalised};
 use super::finding::{Evidence, Finding, Kind};
@@ -26,7 +26,7 @@ pub(super) struct Levels<'a> {
     sound: Vec<usize>,
     /// The (variant, model) of each fall, which is no evidence that another variant is lenient.
     fallen: BTreeSet<(usize, usize)>,
-    /// By variant and usual variant: each of [`Self::changes`] over the models, sorted.
+    /// For the variant at hand, by usual variant: each of [`Self::changes`] over the models, sorted.
     sorted: Vec<OnceCell<[Vec<f64>; 4]>>,
 }
 
@@ -41,30 +41,29 @@ impl<'a> Levels<'a> {
     pub fn new(grid: &'a Grid, raw: &'a [Vec<f64>], sound: Vec<usize>) -> Self {
         let scores =
             raw.iter().map(|under| under.iter().map(|&s| grid.unit(s)).collect()).collect();
-        Self {
-            grid,
-            raw,
-            scores,
-            sound,
-            fallen: BTreeSet::new(),
-            sorted: vec![OnceCell::new(); raw.len().pow(2)],
-        }
+        Self { grid, raw, scores, sound, fallen: BTreeSet::new(), sorted: Vec::new() }
     }
 
     pub fn find(mut self) -> Vec<Finding> {
-        let mut findings = self.remove(Self::passes_everything);
+        // The typical model, so that one collapse elsewhere does not make an easy benchmark look hard.
+        let typical =
+            |under: &Vec<f64>| middle(self.models(), |m| under[m]).map_or(0.0, |m| under[m]);
+        let typical: Vec<f64> = self.scores.iter().map(typical).collect();
+        let mut findings = self.remove(|levels, v| levels.passes_everything(v, &typical));
+        let usual: Vec<_> = self.models().map(|m| self.usual(|v| self.scores[v][m])).collect();
         for &v in &self.sound {
+            self.sorted = vec![OnceCell::new(); self.scores.len()];
             for m in self.models() {
-                if let Some(finding) = self.fall(v, m) {
+                if let Some(finding) = usual[m][v].and_then(|usual| self.fall(v, usual, m)) {
                     self.fallen.insert((v, m));
                     findings.push(finding);
                 }
             }
         }
-        findings.extend(self.remove(|levels, v| levels.shifted(v, Kind::Lenient)));
+        findings.extend(self.remove_shifted(Kind::Lenient));
         // Of two variants, the strict one is only the other side of the lenient one.
         if self.sound.len() > 2 {
-            findings.extend(self.remove(|levels, v| levels.shifted(v, Kind::Strict)));
+            findings.extend(self.remove_shifted(Kind::Strict));
         }
         findings
     }
@@ -76,18 +75,33 @@ impl<'a> Levels<'a> {
         found.into_iter().map(|(_, finding)| finding).collect()
     }
 
+    fn remove_shifted(&mut self, kind: Kind) -> Vec<Finding> {
+        let sign = if kind == Kind::Lenient { 1.0 } else { -1.0 };
+        let usual = self.usual(|v| sign * mean(&self.scores[v]));
+        self.remove(|levels, v| levels.shifted(v, usual[v]?, kind))
+    }
+
     fn models(&self) -> std::ops::Range<usize> {
         0..self.grid.models.len()
     }
 
-    fn others(&self, v: usize) -> impl Iterator<Item = usize> {
-        self.sound.iter().copied().filter(move |&other| other != v)
-    }
-
-    /// The others with the same pass mark, since a higher mark is meant to lower scores.
-    fn peers(&self, v: usize) -> impl Iterator<Item = usize> {
-        let mark = |v: usize| threshold_of(&self.grid.records.variants[self.grid.variants[v]]);
-        self.others(v).filter(move |&other| mark(other) == mark(v))
+    /// For each sound variant, the [`middle`] by `key` of the others with the same pass mark, since
+    /// a higher mark is meant to lower scores.
+    fn usual(&self, key: impl Fn(usize) -> f64) -> Vec<Option<usize>> {
+        let mut by_mark: BTreeMap<_, Vec<(f64, usize)>> = BTreeMap::new();
+        for &v in &self.sound {
+            let mark = threshold_of(&self.grid.records.variants[self.grid.variants[v]]);
+            by_mark.entry(mark).or_default().push((key(v), v));
+        }
+        let mut usual = vec![None; self.scores.len()];
+        for peers in by_mark.values_mut() {
+            peers.order_by(|a, b| a.0.total_cmp(&b.0));
+            let at = (peers.len() - 1) / 2;
+            for (place, &(_, v)) in peers.iter().enumerate() {
+                usual[v] = peers.get(at + usize::from(place <= at)).map(|peer| peer.1);
+            }
+        }
+        usual
     }
 
     /// One model's score under `high` less that under `low`, by item; NaN where either is missing.
@@ -111,19 +125,16 @@ impl<'a> Levels<'a> {
     }
 
     /// Even the weakest model nearly always passes, where the typical other variant fails far more.
-    fn passes_everything(&self, v: usize) -> Option<Finding> {
+    fn passes_everything(&self, v: usize, typical: &[f64]) -> Option<Finding> {
         let level = |v: usize| mean(&self.scores[v]);
         let weakest = self.scores[v].iter().copied().fold(1.0, f64::min);
         (level(v) >= NEARLY_ALL && weakest >= 0.85).then_some(())?;
-        // The typical model, so that one collapse elsewhere does not make an easy benchmark look hard.
-        let typical = |v: usize| {
-            middle(self.models(), |m| self.scores[v][m]).map_or(0.0, |m| self.scores[v][m])
-        };
         // Where half the others agree with it they get the say, unless it fails next to nothing.
         let side = if level(v) >= 0.985 { -1.0 } else { 1.0 };
-        let usual = middle(self.others(v), |other| side * typical(other))?;
-        let stricter = 1.0 - typical(usual) >= (3.0 * (1.0 - level(v))).max(0.08);
-        (stricter && typical(usual) > 0.05 && self.clearly_higher(v, usual, self.models())).then(
+        let others = self.sound.iter().copied().filter(|&other| other != v);
+        let usual = middle(others, |other| side * typical[other])?;
+        let stricter = 1.0 - typical[usual] >= (3.0 * (1.0 - level(v))).max(0.08);
+        (stricter && typical[usual] > 0.05 && self.clearly_higher(v, usual, self.models())).then(
             || {
                 let evidence = Evidence::Credit {
                     share: level(v),
@@ -155,7 +166,7 @@ impl<'a> Levels<'a> {
 
     /// The middle of each of those over the models other than `m`; of two middles, the higher.
     fn typical_changes(&self, v: usize, usual: usize, m: usize) -> [f64; 4] {
-        let sorted = self.sorted[v * self.scores.len() + usual].get_or_init(|| {
+        let sorted = self.sorted[usual].get_or_init(|| {
             std::array::from_fn(|k| {
                 let mut all: Vec<f64> =
                     self.models().map(|o| self.changes(v, usual, o)[k]).collect();
@@ -178,10 +189,13 @@ impl<'a> Levels<'a> {
     }
 
     /// A model that scores far below its usual self under one variant.
-    fn fall(&self, v: usize, m: usize) -> Option<Finding> {
-        let usual = middle(self.peers(v), |other| self.scores[other][m])?;
+    fn fall(&self, v: usize, usual: usize, m: usize) -> Option<Finding> {
         let (score, before) = (self.scores[v][m], self.scores[usual][m]);
-        (before - score >= FALL).then_some(())?;
+        let clearly_over = |allowed: f64| {
+            self_normalised(self.gains(usual, v, m).map(|gain| gain - allowed))
+                > critical(self.models().len() * self.scores.len())
+        };
+        (before - score >= FALL && clearly_over(0.0)).then_some(())?;
         let expected = self.expected(v, usual, m);
         let lost = expected - score;
         let kind = if score <= 0.1 * before
@@ -195,10 +209,7 @@ impl<'a> Levels<'a> {
             return None;
         };
         // A sharp drop must stand out from the panel's own fall, not only from zero.
-        let allowed =
-            if kind == Kind::SharpDrop { (before - expected) * self.grid.span } else { 0.0 };
-        let z = self_normalised(self.gains(usual, v, m).map(|gain| gain - allowed));
-        (z > critical(self.models().len() * self.scores.len())).then(|| {
+        (kind == Kind::Collapse || clearly_over((before - expected) * self.grid.span)).then(|| {
             let evidence = Evidence::Fall {
                 score: self.raw[v][m],
                 usual: self.grid.variant(usual).into(),
@@ -211,9 +222,7 @@ impl<'a> Levels<'a> {
     }
 
     /// A variant under which nearly every model scores more (`Lenient`) or less (`Strict`) than usual.
-    fn shifted(&self, v: usize, kind: Kind) -> Option<Finding> {
-        let sign = if kind == Kind::Lenient { 1.0 } else { -1.0 };
-        let usual = middle(self.peers(v), |other| sign * mean(&self.scores[other]))?;
+    fn shifted(&self, v: usize, usual: usize, kind: Kind) -> Option<Finding> {
         let (high, low) = if kind == Kind::Lenient { (v, usual) } else { (usual, v) };
         let gain = |m: usize| self.scores[high][m] - self.scores[low][m];
         let standing = || self.models().filter(|&m| !self.fallen.contains(&(low, m)));
