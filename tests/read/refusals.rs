@@ -6,7 +6,7 @@ use crate::{CLEAN, assert_says, refusal, with_files};
 
 #[test]
 fn a_bad_table_names_the_place() {
-    let cases: [(&str, &[&str]); 12] = [
+    let cases: [(&str, &[&str]); 14] = [
         ("", &["t.csv", "empty"]),
         ("model,q1\n", &["no rows"]),
         ("model,item,score,text\na,1,1,\"Why\na,2,0,How\n", &["row 2", "never closed"]),
@@ -22,6 +22,8 @@ fn a_bad_table_names_the_place() {
         ("model,q1,q2\na,1,0\nb,1,0,1\n", &["row 3", "4 cells"]),
         ("model,item,marks\na,q,1\n", &["--score-column"]),
         ("model,q1,q2\na,,NA\n", &["every score is missing"]),
+        ("```json\n{\"a\": {\"q1\": 1, \"q2\": 0}}\n```\n", &["t.csv", "Markdown", "backticks"]),
+        ("\r\n```\r\n[\r\n {\"model\": \"a\", \"q1\": 1}\r\n]\r\n```", &["Markdown"]),
     ];
     for (table, phrases) in cases {
         assert_says(&refusal(&with_files(&[("t.csv", table)]), &["t.csv"]), phrases);

@@ -2,7 +2,7 @@
 
 use crate::bulk::Order;
 use crate::pipelines::{Comparison, Finding, Gap, Kind, Pipelines};
-use crate::report::terminal::{columns, paragraph};
+use crate::report::terminal::{columns, header, paragraph};
 use crate::report::wording::pipelines::{cause, detail, from_every_run};
 use crate::words::{count, list, percent, thousands};
 
@@ -90,9 +90,7 @@ fn in_words(b: &Comparison) -> String {
 }
 
 fn leaders(b: &Comparison) -> String {
-    let mut rows = vec![
-        ["rank", "model", "score", "95% interval", "ranks", "tied with"].map(String::from).to_vec(),
-    ];
+    let mut rows = header(&["rank", "model", "score", "95% interval", "ranks", "tied with"]);
     rows.extend(b.leaderboard.iter().take(LEADERS).map(|s| {
         let (best, worst) = b.rank_range(s.model);
         vec![

@@ -7,6 +7,7 @@ use encoding_rs::WINDOWS_1252;
 
 use crate::data::formula::unguarded;
 use crate::error::Result;
+use crate::read::file::json::Opening;
 use crate::read::file::{Exceeded, Input, Limits};
 use crate::read::table::rows::{PREVIEW, Row, Rows};
 
@@ -37,6 +38,11 @@ pub(in crate::read) fn open(input: &Input, limits: &Limits) -> Result<Delimited>
         return Err(input
             .error("not a format that mirtle reads")
             .help("give CSV, TSV, Parquet, JSON, JSON Lines, a workbook, or a harness log"));
+    }
+    if is_fenced_json(&head) {
+        return Err(input
+            .error("the JSON is inside a Markdown code block")
+            .help("remove the lines of backticks above and below it"));
     }
     let separator = match declared(&head) {
         Some((separator, length)) => {
@@ -78,6 +84,12 @@ fn first_lines(text: &mut impl BufRead) -> io::Result<Vec<u8>> {
         text.consume(length);
     }
     Ok(head)
+}
+
+fn is_fenced_json(head: &[u8]) -> bool {
+    let head = head.trim_ascii_start();
+    head.starts_with(b"```")
+        && memchr::memchr2(b'\n', b'\r', head).and_then(|end| Opening::of(&head[end..])).is_some()
 }
 
 /// The separator on a spreadsheet's `sep=;` line, and the length of that line.
